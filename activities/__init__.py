@@ -1,0 +1,1 @@
+"""Temporal activities: thin, each a call into the agent."""

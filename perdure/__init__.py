@@ -1,0 +1,1 @@
+"""Durable agents that work until the checks pass."""

@@ -1,0 +1,1 @@
+"""The cognitive cycle: whatever the journal says is next."""

@@ -1,0 +1,1 @@
+"""A job's history as typed entries, and its state as their fold."""

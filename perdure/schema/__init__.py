@@ -1,0 +1,1 @@
+"""The public data: what people send and what they get back."""

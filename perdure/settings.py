@@ -1,0 +1,103 @@
+"""Settings: `$PERDURE_HOME/config.toml`, overridden by the environment, overridden by flags."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from perdure.errors import Invalid
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="PERDURE_", env_ignore_empty=True, extra="forbid", use_attribute_docstrings=True
+    )
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("perdure"))
+    """All state."""
+    bind: str = "127.0.0.1"
+    """The address that the API listens on."""
+    port: int = Field(default=7480, ge=1, le=65535)
+    """The API's port."""
+    allowed_hosts: list[str] = []
+    """Names, besides loopback's, by which the API may be reached."""
+    token: SecretStr | None = None
+    """The admin bearer token. Unset, one is generated and stored owner-only."""
+    url: str | None = None
+    """For the CLI and the client: a remote service."""
+
+    database_url: str | None = None
+    """Your own Postgres, in place of the embedded one."""
+    database_connections: int = Field(default=16, ge=2)
+    """The most connections that one process opens."""
+    temporal_address: str | None = None
+    """Your own Temporal, in place of the embedded one."""
+    temporal_namespace: str = "default"
+    """The namespace on that server."""
+    temporal_api_key: SecretStr | None = None
+    """An API key, as Temporal Cloud issues. It turns TLS on."""
+    temporal_tls: bool = False
+    """Reach Temporal over TLS."""
+    temporal_tls_ca: Path | None = None
+    """The certificate authority to trust, if not the system's. It turns TLS on."""
+    temporal_tls_cert: Path | None = None
+    """A client certificate, for mutual TLS."""
+    temporal_tls_key: Path | None = None
+    """That certificate's key."""
+    temporal_ui_url: str | None = None
+    """Where your own Temporal's Web UI is."""
+    programs: Path | None = None
+    """A folder that holds postgres, temporal and bwrap, so that none is downloaded."""
+    host: str | None = None
+    """The name of the disk that holds this process's workspaces. Unset, the host name when the home was made."""
+
+    model: str = "claude-sonnet-5-6"
+    """The default model."""
+    context_window: int | None = Field(default=None, ge=2000)
+    """Tokens; overrides what the provider reports."""
+    max_output_tokens: int = Field(default=32_000, ge=1)
+    """The longest reply asked of a model."""
+    model_idle_seconds: float = Field(default=90, gt=0)
+    """How long a model may be silent before the call is given up and tried again."""
+    model_concurrency: int = Field(default=64, ge=1)
+    """The most calls that one worker has open to one provider."""
+    prices: dict[str, tuple[float, float]] = {}
+    """Dollars per million input and output tokens, by model, where the price list has none."""
+
+    sandbox: Literal["bubblewrap", "none"] = "bubblewrap"
+    """`none` runs commands with the worker's own rights."""
+    private_hosts: list[str] = []
+    """Private hosts or networks that jobs granted the network may reach."""
+    slice_seconds: float = Field(default=5, ge=0)
+    """How long one activity goes on to further cycles; 0 means one cycle."""
+    worker_jobs: int = Field(default=200, ge=1)
+    """The most jobs that one worker advances at once."""
+    history_events: int = Field(default=2000, ge=10)
+    """The length of history at which a workflow continues as new."""
+    retention_days: float | None = Field(default=None, gt=0)
+    """Delete jobs this long after they end. Unset, they are kept."""
+
+
+def load_settings(**flags: Any) -> Settings:
+    """Read the settings, or raise `Invalid` naming the one at fault."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    home = given.get("home") or os.environ.get("PERDURE_HOME") or platformdirs.user_data_path("perdure")
+    home = Path(home).expanduser().resolve()
+    file = home / "config.toml"
+    try:
+        stored = tomllib.loads(file.read_text("utf-8-sig")) if file.exists() else {}
+    except (ValueError, OSError) as error:
+        raise Invalid(f"{file} cannot be read as UTF-8 TOML: {error}") from None
+    try:
+        return Settings(**(stored | EnvSettingsSource(Settings)() | given | {"home": home}))
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        raise Invalid(f"{cause} (see {file} and PERDURE_{name.upper()})", name) from None
+    except ValueError as error:
+        raise Invalid(f"{error}; lists and tables in the environment are written as JSON") from None

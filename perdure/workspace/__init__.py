@@ -1,0 +1,1 @@
+"""A job's folder, and the sandbox its commands run in."""

@@ -1,0 +1,1 @@
+"""Temporal workflows: deterministic, short, and holding ids only."""
