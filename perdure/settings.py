@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     """Names, besides loopback's, by which the API may be reached."""
     token: SecretStr | None = None
     """The admin bearer token. Unset, one is generated and stored owner-only."""
+    secret_key: SecretStr | None = None
+    """Seals named secrets; every host needs the same one. Unset, one is generated and stored owner-only."""
     url: str | None = None
     """For the CLI and the client: a remote service."""
 
