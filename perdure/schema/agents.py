@@ -1,0 +1,67 @@
+"""An agent as it is configured, and as it is reported."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from perdure.schema.base import Line, Record, Spec, Text
+from perdure.schema.jobs import SecretName, Tally
+
+Autonomy = Literal["low", "medium", "high"]
+
+
+class Rule(Spec):
+    """One line of a tool policy. The first rule that matches a call decides."""
+
+    tool: Line
+    """A name or a glob."""
+    arguments: dict[Line, Line] = Field(default={}, max_length=20)
+    """Globs that the named arguments must all match."""
+    action: Literal["allow", "ask", "deny"]
+
+
+class DailyBudget(Spec):
+    """What all of an agent's jobs together may spend in a UTC day."""
+
+    usd: float = Field(default=200, gt=0, le=10**9)
+    tokens: int | None = Field(default=None, gt=0, le=10**15)
+
+
+class AgentSpec(Spec):
+    model: Line | None = None
+    """Unset, the service's."""
+    persona: Text | None = None
+    concurrency: int = Field(default=8, ge=1, le=100_000)
+    autonomy: Autonomy = "medium"
+    """At `low`, every call that could change something waits for a person, unless a rule allows it."""
+    policy: list[Rule] = Field(default=[], max_length=200)
+    approval_seconds: float = Field(default=7 * 86_400, gt=0, le=10**9)
+    """How long an approval waits before it counts as denied."""
+    budget: DailyBudget = DailyBudget()
+    secrets: list[SecretName] = Field(default=[], max_length=100)
+
+
+class AgentChange(AgentSpec):
+    reason: Line | None = None
+    """Recorded in the audit log, and in the journal of each job in flight."""
+
+
+class Agent(AgentSpec, extra="ignore"):
+    name: str
+    paused: bool
+    usd_today: float
+    track_record: Tally
+    created_at: datetime
+
+
+class Worker(Record):
+    id: str
+    host: str
+    pid: int
+    started_at: datetime
+    seen_at: datetime
+
+
+def agent_workflow_id(name: str) -> str:
+    return f"agent-{name}"

@@ -1,0 +1,150 @@
+"""A job as it is submitted, and as it is reported."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
+
+from perdure.schema.base import Clean, Line, Name, Record, Spec, Text
+from perdure.schema.checks import Change, Check
+from perdure.schema.usage import Usage
+
+Status = Literal["queued", "running", "paused", "waiting", "blocked", "done", "failed", "cancelled"]
+Reason = Literal["timer", "command", "children", "provider", "no_worker", "approval", "question", "budget", "stuck"]
+Outcome = Literal["verified", "partial", "unverified"]
+Verdict = Literal["landed", "lied", "failed", "refused", "unknown", "unchecked"]
+Tally = dict[str, dict[Verdict, int]]
+"""Verdicts counted by tool."""
+
+ENDED: tuple[Status, ...] = ("done", "failed", "cancelled")
+SETTLED: tuple[Status, ...] = ("paused", "blocked", *ENDED)
+MAX_ITEMS = 200
+
+
+def _absolute(path: str) -> str:
+    if not path.startswith("/"):
+        raise ValueError("must be an absolute path")
+    return path
+
+
+Folder = Annotated[Line, AfterValidator(_absolute)]
+Globs = Annotated[list[Line], Field(max_length=200)]
+SecretName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
+
+
+class Budget(Spec):
+    cycles: int = Field(default=1000, gt=0, le=10**9)
+    usd: float = Field(default=20, gt=0, le=10**9)
+    tokens: int = Field(default=50_000_000, gt=0, le=10**15)
+    seconds: float | None = Field(default=None, gt=0, le=10**9)
+    """Wall-clock time from the job's first cycle."""
+
+
+class ItemSpec(Spec):
+    """One part of the goal, with its own definition of done."""
+
+    title: Line
+    checks: list[Check] = Field(min_length=1, max_length=100)
+
+
+class JobSpec(Spec):
+    goal: Text
+    agent: Name = "default"
+    model: Line | None = None
+    """Unset, the agent's."""
+    workspace: Folder | None = None
+    """Unset, a fresh folder."""
+    checks: list[Check] = Field(default=[], max_length=100)
+    items: list[ItemSpec] = Field(default=[], max_length=MAX_ITEMS)
+    budget: Budget = Budget()
+    require_approval: Globs = []
+    """Tools whose every call waits for a person."""
+    require_plan: bool = False
+    """Nothing may be changed until the agent has written a plan."""
+    protect: Globs = []
+    """Files that judge the job, besides the tests and their configuration."""
+    editable: Globs = []
+    """Files that judge the job, and that it may change all the same."""
+    network: bool = False
+    secrets: list[SecretName] = Field(default=[], max_length=100)
+    """Given to commands as environment variables, besides the agent's."""
+    path: Annotated[str, StringConstraints(max_length=32_768), Clean] | None = None
+    """The PATH of commands. Unset, the worker's."""
+    host: Line | None = None
+    """The host whose disk holds the workspace. Unset, the API's."""
+
+
+class CheckReport(Record):
+    """A check's own fields, and what its latest run found."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kind: str
+    passed: bool | None = None
+    output: str = ""
+    judgement: bool = False
+
+
+class Deferral(Spec):
+    cause: Literal["missing_access", "missing_input", "outside_failure", "awaiting_someone"]
+    reason: Line
+    unblock: Line
+    """What must become true for the item to be possible."""
+
+
+class Item(Record):
+    id: str
+    title: str
+    source: Literal["operator", "agent"]
+    status: Literal["open", "passed", "deferred"]
+    checks: list[CheckReport]
+    deferral: Deferral | None = None
+
+
+class Report(Record):
+    """The parts of a job's view that seldom change."""
+
+    model: str | None = None
+    budget: Budget
+    checks: list[CheckReport]
+    items: list[Item] = []
+    changes: list[Change] = []
+    """Every change to what judges the job."""
+    result: str | None = None
+    output: Any = None
+    """The result as JSON, where an `output` check passed."""
+    handoff: str | None = None
+    """Where the work stands, written when the job is stuck or out of budget."""
+
+
+class Job(Report):
+    id: str
+    agent: str
+    goal: str
+    workspace: str
+    host: str
+    workflow_id: str
+    status: Status
+    reason: Reason | None = None
+    outcome: Outcome | None = None
+    detail: str | None = None
+    """Why the job has this status, in words."""
+    held_by: str | None = None
+    """The unfinished job that holds this one's folder."""
+    wakes_at: datetime | None = None
+    cycles: int
+    usage: Usage
+    tally: Tally
+    entries: int
+    """The length of its journal."""
+    created_at: datetime
+    ended_at: datetime | None = None
+
+    @property
+    def settled(self) -> bool:
+        """Nothing more happens without a person."""
+        return self.status in SETTLED
+
+
+def job_workflow_id(job_id: str) -> str:
+    return f"job-{job_id}"
