@@ -1,13 +1,23 @@
 """The kinds of check, and what running them finds."""
 
-from typing import Annotated, Literal
+import json
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
 
-from perdure.schema.base import JsonObject, Line, Record, Spec, Text
+from perdure.schema.base import Clean, JsonObject, Line, Record, Spec, Text
+
+SCHEMA_CHARACTERS = 200_000
+
+Pointer = Annotated[str, StringConstraints(max_length=1024, pattern=r"^(/([^~\x00]|~[01])*)?$")]
 
 
 class _Check(Spec):
+    model_config = ConfigDict(serialize_by_alias=True, validate_by_name=True)
+
     hidden: bool = False
     """The model is never shown this check or its output."""
 
@@ -21,6 +31,8 @@ class CommandCheck(_Check):
 
 
 class FileExistsCheck(_Check):
+    """The path is a file."""
+
     kind: Literal["file_exists"] = "file_exists"
     path: Line
     min_bytes: int = Field(default=0, ge=0)
@@ -28,16 +40,46 @@ class FileExistsCheck(_Check):
 
 
 class FileContainsCheck(_Check):
+    """The file holds the text, or a match for the regular expression."""
+
     kind: Literal["file_contains"] = "file_contains"
     path: Line
     text: Text | None = None
     regex: Line | None = None
+    """`^` and `$` match at each line."""
+
+    @field_validator("regex")
+    @classmethod
+    def _compiles(cls, pattern: str | None) -> str | None:
+        try:
+            re.compile(pattern or "")
+        except (re.error, RecursionError, OverflowError) as error:
+            raise ValueError(f"not a regular expression: {error}") from None
+        return pattern
+
+    @model_validator(mode="after")
+    def _seeks_one_thing(self) -> Self:
+        if (self.text is None) == (self.regex is None):
+            raise ValueError("give exactly one of text and regex")
+        return self
 
 
 class HttpCheck(_Check):
+    """A GET, made from the job's network, answers with the status."""
+
     kind: Literal["http"] = "http"
     url: Line
     status: int = Field(default=200, ge=100, le=599)
+    json_at: Annotated[dict[Pointer, Any], Clean] = Field(default={}, alias="json", max_length=100)
+    """Values that the body must hold, by JSON Pointer: `{"/status": "ok"}`."""
+
+    @field_validator("url")
+    @classmethod
+    def _is_http(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", url):
+            raise ValueError("give an http or https URL, such as http://localhost:8000/health")
+        return url
 
 
 class OutputCheck(_Check):
@@ -45,6 +87,41 @@ class OutputCheck(_Check):
 
     kind: Literal["output"] = "output"
     json_schema: JsonObject = Field(alias="schema")
+
+    @field_validator("json_schema")
+    @classmethod
+    def _stands_alone(cls, schema: dict[str, Any]) -> dict[str, Any]:
+        # Imported late: the CLI and the workflows load this module, and seldom need it.
+        from jsonschema import Draft202012Validator, SchemaError
+        from jsonschema.validators import validator_for
+        from referencing import Registry
+        from referencing.exceptions import Unresolvable
+        from referencing.jsonschema import DRAFT202012
+
+        if len(json.dumps(schema)) > SCHEMA_CHARACTERS:
+            raise ValueError(f"the schema is longer than {SCHEMA_CHARACTERS:,} characters")
+        if not isinstance(schema.get("$schema", ""), str):
+            raise ValueError("not a JSON Schema: $schema must be a URI")
+        try:
+            validator_for(schema, Draft202012Validator).check_schema(schema)
+            resolver = Registry[Any]().resolver_with_root(DRAFT202012.create_resource(schema))
+            for reference in _references(schema):
+                resolver.lookup(reference)
+        except SchemaError as error:
+            raise ValueError(f"not a JSON Schema: at {error.json_path}, {error.message[:200]}") from None
+        except Unresolvable:
+            raise ValueError(f"$ref {reference!r} points at nothing inside the schema, and none is fetched") from None
+        except RecursionError:
+            raise ValueError("the schema is nested too deeply") from None
+        return schema
+
+
+def _references(schema: Any) -> Iterator[str]:
+    for key, value in schema.items() if isinstance(schema, dict) else enumerate(schema):
+        if key in ("$ref", "$dynamicRef") and isinstance(value, str):
+            yield value
+        elif isinstance(value, dict | list):
+            yield from _references(value)
 
 
 class JudgeCheck(_Check):
