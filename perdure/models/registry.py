@@ -1,0 +1,73 @@
+"""From a model's name to the model. The providers' SDKs take seconds to import, so they load on first use."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from perdure.errors import Invalid
+from perdure.models.base import Model
+from perdure.schema.usage import Usage
+from perdure.settings import Settings
+
+if TYPE_CHECKING:
+    from perdure.models.endpoint import Endpoint
+
+PROVIDERS = ("anthropic", "scripted")
+
+
+def validate_name(name: str) -> None:
+    _split(name)
+
+
+def _split(name: str) -> tuple[str, str]:
+    provider, rest = name.split(":", 1) if ":" in name else ("anthropic", name)
+    if provider not in PROVIDERS:
+        raise Invalid(
+            f"there is no provider {provider!r}; write a Claude model's name, scripted:FILE, "
+            "or anthropic:NAME for a name that holds a colon",
+            "model",
+        )
+    if not rest.strip():
+        raise Invalid("the script's file is missing" if provider == "scripted" else "the name is empty", "model")
+    return provider, rest
+
+
+class Models:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._models: dict[str, Model] = {}
+        self._endpoint: Endpoint | None = None
+
+    def get(self, name: str) -> Model:
+        if name not in self._models:
+            self._models[name] = self._make(*_split(name))
+        return self._models[name]
+
+    async def warm(self) -> None:
+        """Pay for the imports and the price list now, off the event loop. Nothing is sent."""
+        await asyncio.to_thread(_load)
+        self._anthropic()
+
+    async def aclose(self) -> None:
+        if self._endpoint:
+            await self._endpoint.aclose()
+
+    def _make(self, provider: str, name: str) -> Model:
+        if provider == "scripted":
+            from perdure.models.scripted import Scripted
+
+            return Scripted(name, self._settings)
+        from perdure.models.claude import Claude
+
+        return Claude(name, self._anthropic(), self._settings)
+
+    def _anthropic(self) -> "Endpoint":
+        from perdure.models.endpoint import Endpoint
+
+        self._endpoint = self._endpoint or Endpoint(self._settings)
+        return self._endpoint
+
+
+def _load() -> None:
+    from perdure.models import claude, prices, scripted  # noqa: F401
+
+    prices.priced(Usage(input_tokens=1), "claude-sonnet-5-6", {})

@@ -1,0 +1,1 @@
+"""What the tests share: real servers, and stand-ins at the edges."""
