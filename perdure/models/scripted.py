@@ -31,7 +31,7 @@ PARSERS: dict[str, Callable[[str], Any]] = {
 
 class ScriptedCall(Spec):
     name: Name
-    arguments: dict[str, Any] = {}
+    arguments: dict[str, Any] = Field(default={})
 
 
 class ScriptedReply(Spec):

@@ -10,6 +10,8 @@ from perdure.models.base import ModelError, Trouble
 from perdure.text import clean, shorten
 
 LONGEST_WAIT = 86_400
+SHORTEST_SECRET = 8
+"""A shorter key is a local server's placeholder, and masking it would garble ordinary words."""
 SET_A_KEY = "Export a valid ANTHROPIC_API_KEY and resume the job."
 ADVICE: dict[Trouble, tuple[str, str]] = {
     "transient": ("The provider is busy or failing", ""),
@@ -55,7 +57,7 @@ def refused(status: int | None, body: Any, headers: Mapping[str, str], key: str)
 
 def quoted(text: str, key: str) -> str:
     """Another program's words, which may echo the key, fit for a message."""
-    return shorten(clean(re.sub(rf"(?<![A-Za-z0-9]){re.escape(key)}(?![A-Za-z0-9])", "[key]", text)), 500)
+    return shorten(clean(text.replace(key, "[key]") if len(key) >= SHORTEST_SECRET else text), 500)
 
 
 def _trouble(status: int, codes: str, words: str) -> Trouble:

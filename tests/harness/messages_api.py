@@ -12,6 +12,7 @@ import secrets
 import threading
 import traceback
 from collections import deque
+from contextlib import suppress
 from urllib.parse import unquote
 
 from tests.harness.messages_http import Server
@@ -97,9 +98,8 @@ class Script:
 
     def _read(self, raw, models):
         """Parse and check a body; of one that only appends messages to the last, just those."""
-        if self._last and raw.startswith(self._last[0]) and raw.endswith(b"]}"):
-            known, base = self._last
-            messages = parse(b"[" + raw[len(known) : -1])
+        if messages := self._appended(raw):
+            base = self._last[1]
             self.requests.append({**base.body, "messages": base.body["messages"] + messages})
         else:
             self.requests.append(body := parse(raw))
@@ -109,6 +109,12 @@ class Script:
         prompt = base.extended(messages)
         self._last = (raw[:-2] + b",", prompt) if list(prompt.body)[-1] == "messages" else None
         return prompt
+
+    def _appended(self, raw):
+        with suppress(json.JSONDecodeError):
+            if self._last and raw.startswith(self._last[0]):
+                return parse(b"[" + raw[len(self._last[0]) : -1])
+        return None
 
 
 def parse(raw):
