@@ -38,7 +38,7 @@ class CallResult(Record):
     type: Literal["result"] = "result"
     call_id: str
     text: str
-    images: list[Image] = []
+    images: list[Image] = Field(default=[])
     is_error: bool = False
 
 
