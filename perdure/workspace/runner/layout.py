@@ -1,0 +1,80 @@
+"""What a worker and a runner agree on: where a job's things are, and how its sandbox is built."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+ADMITTED = b"+"
+"""A runner's first byte. A request that did not get it had no effect."""
+CLOSED = "The job has ended, so nothing more can run in its sandbox."
+
+
+class Plan(TypedDict):
+    root: str
+    folder: str
+    outer: list[str]
+    system: list[str]
+    """The start of every sandbox's command line; empty if there is to be no sandbox."""
+    programs: list[str]
+    env: dict[str, str]
+    proxied: bool
+    private_hosts: list[str]
+
+
+class Area(NamedTuple):
+    inside: str
+    """The path as commands see it."""
+    host: Path
+
+
+class Layout:
+    def __init__(self, root: Path, folder: Path, *, confined: bool) -> None:
+        def area(name: str, inside: str) -> Area:
+            return Area(inside if confined else str(folder / name), folder / name)
+
+        self.folder = folder
+        self.root = Area(str(root), root)
+        self.tmp = area("tmp", "/tmp")
+        self.home = area("home", "/run/perdure/home")
+        self.output = area("output", "/run/perdure/output")
+        self.scratch = folder / "scratch"
+        self.closed = folder / "closed"
+        self.disposable = (self.tmp.host, self.home.host, self.scratch)
+
+    @property
+    def lock(self) -> Path:
+        return self.folder / f"{_machine()}.lock"
+
+    @contextmanager
+    def address(self) -> Iterator[str]:
+        """The runner's socket, by a path that fits in 107 bytes however long the folder's is."""
+        folder = os.open(self.folder, os.O_PATH)
+        try:
+            yield f"/proc/self/fd/{folder}/{_machine()}.sock"
+        finally:
+            os.close(folder)
+
+    def is_open(self) -> bool:
+        return self.folder.is_dir() and not self.closed.exists()
+
+
+@cache
+def _machine() -> str:
+    """Machines that share a volume cannot reach each other's sockets, so each has a runner of its own."""
+    return Path("/proc/sys/kernel/random/boot_id").read_text()[:8]
+
+
+def remove(folder: Path) -> None:
+    """Delete a tree in which nothing runs, even one with read-only folders, as Go's module cache has."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.chmod(0o700)
+        for parent, names, _ in os.walk(folder):
+            for child in (Path(parent, name) for name in names):
+                if not child.is_symlink():
+                    child.chmod(0o700)
+        shutil.rmtree(folder)

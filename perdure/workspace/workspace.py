@@ -1,0 +1,203 @@
+"""A worker's handle on one job's files and sandbox. All of its state is on disk or in the runner."""
+
+import asyncio
+import base64
+import os
+import stat
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from perdure.errors import ToolError
+from perdure.text import clean
+from perdure.workspace import mounts
+from perdure.workspace.link import Gone, Link
+from perdure.workspace.runner import Refused, bounds
+from perdure.workspace.runner.claims import Claim, Record, call_id
+from perdure.workspace.runner.layout import CLOSED, Layout, Plan, remove
+from perdure.workspace.toolchain import Toolchain
+
+
+@dataclass
+class View:
+    """A scratch view of the workspace, at the workspace's own path. Writes to it are thrown away."""
+
+    overlay: Path | None = None
+    """A host folder whose files replace or add to the workspace's, hidden ones included."""
+    hide: Sequence[str] = ()
+    """Relative paths of the workspace's files or folders that are absent."""
+
+
+@dataclass(frozen=True)
+class Ran:
+    exit_code: int | None
+    """None if the command was killed at its timeout."""
+    output: str
+    timed_out: bool
+
+
+@dataclass(frozen=True)
+class Fetched:
+    status: int
+    body: bytes
+
+
+class Workspace:
+    """Cheap to make. One made in another process takes over the job's running sandbox."""
+
+    def __init__(
+        self,
+        root: Path,
+        folder: Path,
+        *,
+        bwrap: Path | None,
+        home: Path,
+        network: bool = False,
+        private_hosts: Sequence[str] = (),
+        path: str | None = None,
+    ) -> None:
+        self.root = root
+        self.folder = folder
+        self.private_hosts = private_hosts
+        self._bwrap = bwrap
+        self._home = home
+        self._network = network
+        self._path = path
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.root, self.folder, confined=self._bwrap is not None)
+
+    @property
+    def _link(self) -> Link:
+        return Link(self.layout, self._plan)
+
+    def descriptor(self, path: str) -> int:
+        """Open a file or folder within the bounds, for reading."""
+        try:
+            return bounds.open_within(self.layout, path)
+        except Refused as refusal:
+            raise ToolError(str(refusal)) from None
+
+    def open(self, path: str) -> BinaryIO:
+        """Open a regular file within the bounds."""
+        descriptor = self.descriptor(path)
+        if not stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.close(descriptor)
+            raise ToolError(f"{path} is a folder, not a file.")
+        return os.fdopen(descriptor, "rb")
+
+    def keep(self, key: str, text: str) -> str:
+        """Store an oversized result, and return a path that `read` and commands can open."""
+        name = f"{call_id(key)}.txt"
+        try:
+            self.layout.output.host.mkdir(exist_ok=True)
+            (self.layout.output.host / name).write_bytes(clean(text).encode())
+        except OSError as error:
+            raise ToolError(f"The result could not be stored: {error.strerror}.") from None
+        return f"{self.layout.output.inside}/{name}"
+
+    def record(self, call: str) -> Record | None:
+        """What is known of a call, by its id; None if it was never claimed."""
+        return Claim(self.folder, call).read()
+
+    async def act(self, key: str, verb: str, **arguments: Any) -> Record:
+        """Have the runner do something once under `key`, and return what is then known of it."""
+        call = call_id(key)
+        record = self.record(call)
+        # A command is never begun twice, but a change of a file that was cut short can be probed and finished.
+        for last in (False, True):
+            if record and (verb == "start" or record.get("settled")):
+                break
+            try:
+                await self._link.ask(verb, call=call, **arguments)
+                last = True
+            except ToolError as error:
+                # The caller will report a failure, so no other worker may go on to make it untrue.
+                if (last or not isinstance(error, Gone)) and await self.void(key):
+                    raise
+            record = self.record(call)
+            if last:
+                break
+        if not record:
+            raise ToolError(CLOSED)
+        if "failure" in record:
+            raise ToolError(record["failure"])
+        return record
+
+    async def void(self, key: str) -> bool:
+        """Settle a call as never run. True if it had not been claimed, and now never can be."""
+        try:
+            return await asyncio.to_thread(Claim(self.folder, call_id(key)).void)
+        except FileNotFoundError:
+            return False
+
+    async def running(self, command: str) -> bool:
+        with suppress(Gone):
+            return bool((await self._link.ask("running", start=False, call=command))["running"])
+        return False
+
+    async def ended(self, command: str) -> None:
+        """Return when a background command has ended, or is lost."""
+        with suppress(Gone):
+            await self._link.ask("follow", start=False, call=command)
+
+    async def run_apart(
+        self,
+        command: str,
+        *,
+        timeout: float,
+        view: View | None = None,
+        env: Mapping[str, str] = {},
+        stdin: bytes = b"",
+    ) -> Ran:
+        """Run a check, sharing only the network with the job's commands. It dies with this coroutine."""
+        layers = view and {"overlay": view.overlay and str(view.overlay.resolve()), "hide": list(view.hide)}
+        given = base64.b64encode(stdin).decode()
+        ran = await self._link.ask("apart", command=command, timeout=timeout, view=layers, env=dict(env), stdin=given)
+        return Ran(ran["exit_code"], clean(ran["output"]), ran["exit_code"] is None)
+
+    async def get(self, url: str, *, timeout: float) -> Fetched:
+        """GET as a command would, so localhost is the job's own. Redirects are not followed."""
+        await self._link.ask("running", call="")  # Starting the sandbox is not counted against the server.
+        try:
+            answer = await asyncio.wait_for(self._link.ask("get", url=url, timeout=timeout), timeout)
+        except TimeoutError:
+            raise ToolError(f"{url} did not answer within {timeout:g} s.") from None
+        return Fetched(answer["status"], base64.b64decode(answer["body"]))
+
+    async def park(self) -> None:
+        """Stop the sandbox if nothing runs in it. /tmp and HOME stay, and the next use starts it again."""
+        with suppress(Gone):
+            await self._link.ask("park", start=False)
+
+    async def stop(self) -> None:
+        """Kill everything that the job started."""
+        await self._link.stop()
+
+    async def close(self) -> None:
+        """Stop for good, and free /tmp and HOME."""
+        with suppress(FileNotFoundError):
+            self.layout.closed.touch()
+        await self.stop()
+        for folder in self.layout.disposable:
+            if folder.exists():
+                await asyncio.to_thread(remove, folder)
+
+    def _plan(self) -> Plan:
+        path = os.environ.get("PATH", "") if self._path is None else self._path
+        home = self._home.resolve()
+        toolchain = Toolchain(path, self.root, home, mounts.SYSTEM)
+        return Plan(
+            root=str(self.root),
+            folder=str(self.folder),
+            outer=mounts.outer(self._bwrap) if self._bwrap else [],
+            system=mounts.system(self._bwrap) if self._bwrap else [],
+            programs=mounts.programs(toolchain, [self.folder, home]),
+            env=mounts.environment(self.layout, path, toolchain),
+            proxied=self._network and self._bwrap is not None,
+            private_hosts=list(self.private_hosts),
+        )
