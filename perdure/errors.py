@@ -6,10 +6,16 @@ PerdureError
 ├── Forbidden       the token's scope is too narrow
 ├── NotFound
 ├── Conflict        the request is sound, but not in the present state
+├── Unfinished      a job that was to give a typed result stopped without one; `job` says why
 ├── Unavailable     Postgres, Temporal or the service is away; trying again is safe
 ├── Fenced          a newer attempt owns the job
 └── ToolError       a tool could not do what was asked; the model reads the message
 """
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from perdure.schema.jobs import Job
 
 
 class PerdureError(Exception):
@@ -41,6 +47,12 @@ class NotFound(PerdureError):
 
 class Conflict(PerdureError):
     status = 409
+
+
+class Unfinished(PerdureError):
+    def __init__(self, job: "Job") -> None:
+        super().__init__(f"job {job.id} is {job.status}: {job.detail or job.outcome}")
+        self.job = job
 
 
 class Unavailable(PerdureError):

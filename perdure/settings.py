@@ -95,7 +95,8 @@ def load_settings(**flags: Any) -> Settings:
     except (ValueError, OSError) as error:
         raise Invalid(f"{file} cannot be read as UTF-8 TOML: {error}") from None
     try:
-        return Settings(**(stored | EnvSettingsSource(Settings)() | given | {"home": home}))
+        values: dict[str, Any] = stored | EnvSettingsSource(Settings)() | given | {"home": home}
+        return Settings(**values)
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])

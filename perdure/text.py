@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+DEEPEST = 100
+
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -14,14 +16,16 @@ def clean(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def clean_json(value: Any) -> Any:
+def clean_json(value: Any, *, depth: int = 0) -> Any:
     """`clean` every string in a JSON value, keys included."""
     if isinstance(value, str):
         return clean(value)
+    if depth > DEEPEST:
+        raise ValueError(f"is nested more than {DEEPEST} deep")
     if isinstance(value, dict):
-        return {clean_json(key): clean_json(item) for key, item in value.items()}
+        return {clean_json(key): clean_json(item, depth=depth + 1) for key, item in value.items()}
     if isinstance(value, list):
-        return [clean_json(item) for item in value]
+        return [clean_json(item, depth=depth + 1) for item in value]
     return value
 
 

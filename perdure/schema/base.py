@@ -1,12 +1,14 @@
 """The building blocks of every public type."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
-from perdure.text import clean_json
+from perdure.text import clean_json, shorten
 
 T = TypeVar("T")
+_CHECK_KINDS = ("command", "file_exists", "file_contains", "http", "output", "judge", "human")
 
 Clean = BeforeValidator(clean_json)
 Text = Annotated[str, StringConstraints(max_length=1_000_000, pattern=r"\S"), Clean]
@@ -30,3 +32,15 @@ class Record(BaseModel):
 class Page(Record, Generic[T]):
     items: list[T]
     next: str | None = None
+
+
+def explain(path: Sequence[str | int], fault: Mapping[str, Any]) -> tuple[str, str]:
+    """One of pydantic's errors as a field, such as `checks[0].command`, and a cause. It never repeats the input."""
+    # After a list's index, pydantic names the member of the union that it tried, which is no field.
+    steps = [step for at, step in enumerate(path) if not (0 < at < len(path) - 1 and step in _CHECK_KINDS)]
+    field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).removeprefix(".")
+    if fault["type"] == "extra_forbidden":
+        return shorten(field, 200), "there is no such field"
+    if fault["type"] == "string_pattern_mismatch" and fault["ctx"]["pattern"] == r"\S":
+        return field, "must not be blank"
+    return field, shorten(fault["msg"].removeprefix("Value error, "), 300)

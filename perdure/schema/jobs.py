@@ -40,6 +40,19 @@ class Budget(Spec):
     """Wall-clock time from the job's first cycle."""
 
 
+class BudgetChange(Spec):
+    """The parts of a budget to change."""
+
+    cycles: int | None = Field(default=None, gt=0, le=10**9)
+    usd: float | None = Field(default=None, gt=0, le=10**9)
+    tokens: int | None = Field(default=None, gt=0, le=10**15)
+    seconds: float | None = Field(default=None, gt=0, le=10**9)
+
+
+class Steering(Spec):
+    text: Annotated[str, StringConstraints(max_length=100_000, pattern=r"\S"), Clean]
+
+
 class ItemSpec(Spec):
     """One part of the goal, with its own definition of done."""
 

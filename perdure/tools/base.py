@@ -73,6 +73,12 @@ class Tool:
     function: Callable[..., Awaitable[Result | str]]
     postcondition: Callable[[Any], Check | None] | None = None
     """From the parsed arguments, what a successful call makes true."""
+    inward: bool = False
+    """It touches nothing but the job or the agent itself."""
+
+    @property
+    def has_effects(self) -> bool:
+        return self.repeat != "reads" and not self.inward
 
     async def run(self, context: Context, arguments: BaseModel) -> Result:
         result = await self.function(context, **dict(arguments))
@@ -80,19 +86,21 @@ class Tool:
 
 
 def tool(
-    repeat: Repeat, postcondition: Callable[[Any], Check | None] | None = None
+    repeat: Repeat, postcondition: Callable[[Any], Check | None] | None = None, *, inward: bool = False
 ) -> Callable[[Callable[..., Awaitable[Result | str]]], Tool]:
     """Make a tool of `async def name(context, …)`: its docstring describes it, and its signature is its schema."""
 
     def make(function: Callable[..., Awaitable[Result | str]]) -> Tool:
         hints = get_type_hints(function, include_extras=True)
         _, *parameters = inspect.signature(function).parameters.values()
-        fields: dict[str, Any] = {p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters}
+        fields: dict[str, Any] = {
+            p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters
+        }
         config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
         arguments = create_model(function.__name__, __config__=config, **fields)
         schema = _standard(arguments.model_json_schema())
         spec = ToolSpec(name=function.__name__, description=inspect.getdoc(function) or "", input_schema=schema)
-        return Tool(spec, repeat, arguments, function, postcondition)
+        return Tool(spec, repeat, arguments, function, postcondition, inward)
 
     return make
 

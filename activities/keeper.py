@@ -1,0 +1,63 @@
+"""The keeper's activities: Postgres alone says which workflows should exist, and which should be awake."""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio import activity
+
+from activities.dispatch import Dispatcher
+from activities.vigil import vigil
+from perdure.errors import Conflict, NotFound
+from perdure.journal.messages import Cancel
+from perdure.run import now
+from perdure.schema.jobs import job_workflow_id
+from perdure.store import Database, inbox, queue
+
+BATCH = 200
+LOOK_BACK = timedelta(minutes=2)
+
+
+class KeeperActivities:
+    def __init__(self, database: Database, dispatcher: Dispatcher) -> None:
+        self._database = database
+        self._dispatcher = dispatcher
+
+    @activity.defn
+    async def rebuild(self) -> int:
+        """Find the unfinished jobs that have no workflow, for the sweep to start. Returns how many."""
+        with vigil():
+            jobs = await queue.unfinished(self._database)
+            running = await self._jobs("ExecutionStatus = 'Running'") if jobs else set()
+            missing = [job.id for job in jobs if job.id not in running]
+            await queue.owe(self._database, missing)
+            return len(missing)
+
+    @activity.defn
+    async def sweep(self) -> bool:
+        """Make good every wake-up that was lost. Returns whether more are waiting."""
+        with vigil():
+            since = (now() - LOOK_BACK).isoformat()
+            if terminated := await self._jobs(f"ExecutionStatus = 'Terminated' AND CloseTime > '{since}'"):
+                await queue.owe(self._database, list(terminated))
+            for agent in await queue.agents_with_a_line(self._database):
+                await self._dispatcher.wake(await queue.admit(self._database, agent, []))
+            overdue = await queue.overdue(self._database, BATCH)
+            await self._revive(await self._dispatcher.wake(overdue))
+            return len(overdue) == BATCH and len(terminated) < BATCH
+
+    async def _jobs(self, condition: str) -> set[str]:
+        found = self._dispatcher.client.list_workflows(f"WorkflowType = 'JobWorkflow' AND {condition}")
+        return {execution.id.removeprefix(job_workflow_id("")) async for execution in found}
+
+    async def _revive(self, jobs: list[str]) -> None:
+        """A job whose workflow was terminated gets one more, only to stop its commands and record its end."""
+        by_agent: defaultdict[str, list[queue.Listing]] = defaultdict(list)
+        for job in await queue.unfinished(self._database, jobs) if jobs else []:
+            if await self._dispatcher.was_terminated(job.id):
+                with suppress(Conflict, NotFound):
+                    ending = Cancel(by="temporal", failure="its workflow was terminated in Temporal")
+                    await inbox.send(self._database, job.id, ending, "terminated")
+            by_agent[job.agent].append(job)
+        for agent, listings in by_agent.items():
+            await self._dispatcher.enlist(agent, listings)

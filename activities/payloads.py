@@ -1,0 +1,77 @@
+"""All that passes through Temporal: ids and counts, and a job's goal, shortened."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+SHARED_QUEUE = "perdure"
+KEEPER_ID = "perdure-keeper"
+
+Order = Literal["pause", "resume", "step", "cancel"]
+
+
+def host_queue(host: str) -> str:
+    """A job runs where its workspace is."""
+    return f"perdure@{host}"
+
+
+@dataclass(frozen=True)
+class Tuning:
+    history_events: int = 2000
+    indexed: bool = True
+    """The namespace has our search attributes."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Where a job stands after an activity, and what its workflow should do next."""
+
+    next: Literal["advance", "verify", "park", "end"] = "advance"
+    status: str = "running"
+    reason: str | None = None
+    outcome: str | None = None
+    sleep: float | None = None
+    """Seconds after which a parked job is looked at again. None: only when woken."""
+    has_slot: bool = True
+    cycles: int = 0
+    tokens: int = 0
+    usd: float = 0
+    tools: list[str] = field(default_factory=list)
+    verdicts: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Orders that came as raw signals, each under a key that makes a second delivery harmless."""
+
+    job: str
+    orders: list[tuple[str, Order]]
+
+
+@dataclass(frozen=True)
+class Ticket:
+    job: str
+    agent: str
+    host: str
+    goal: str
+    tuning: Tuning = Tuning()
+    # Carried over when the workflow continues as new.
+    last: Outcome = Outcome()
+    orders: list[tuple[str, Order]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Roster:
+    agent: str
+    tuning: Tuning = Tuning()
+    # Carried over when the workflow continues as new.
+    starting: list[Ticket] = field(default_factory=list)
+    jobs_started: int = 0
+
+
+@dataclass(frozen=True)
+class Release:
+    agent: str
+    jobs: list[str]
+    """Those that have given up a slot or a folder, or are waiting for one."""
+    paused: bool | None = None
+    """Set by a raw signal to the agent."""

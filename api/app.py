@@ -1,0 +1,52 @@
+"""The application: its routes, behind the guard."""
+
+import asyncio
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+
+from api import problems
+from api.guard import MAX_BODY, Guard
+from api.routes import access, agents, approvals, jobs, journal
+from api.service import Service
+from perdure.store import workers
+
+
+def create_app(service: Service) -> FastAPI:
+    app = FastAPI(
+        title="Perdure",
+        version=version("perdure"),
+        summary="Durable agents that work until the checks pass.",
+        max_body_size=MAX_BODY,
+        generate_unique_id_function=lambda route: route.name,
+        responses={"4XX": {"description": "A problem document", "content": {"application/problem+json": {}}}},
+        # Both pages load their scripts from a CDN.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.add_middleware(Guard, service=service)
+    problems.install(app)
+    for subject in (jobs, journal, approvals, agents, access):
+        app.include_router(subject.router)
+
+    @app.get("/healthz", tags=["health"])
+    async def healthz() -> dict[str, str]:
+        """The process is alive."""
+        return {"status": "ok"}
+
+    @app.get("/readyz", tags=["health"])
+    async def readyz() -> dict[str, str]:
+        """Jobs can be submitted."""
+        await asyncio.gather(workers.live(service.database), service.dispatcher.require_temporal())
+        return {"status": "ok"}
+
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        document = generate()
+        document["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return document | {"security": [{"token": []}]}
+
+    app.openapi = openapi  # type: ignore[method-assign]
+    return app

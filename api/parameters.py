@@ -1,0 +1,13 @@
+"""The parameters that many routes share."""
+
+from typing import Annotated
+
+from fastapi import Path, Query
+
+_NAME = r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$"
+
+Id = Annotated[str, Path(pattern=_NAME)]
+IdFilter = Annotated[str | None, Query(pattern=_NAME)]
+Limit = Annotated[int, Query(ge=1, le=10_000)]
+Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="The `next` of the page before.")]
+NameCursor = Annotated[str | None, Query(pattern=_NAME, description="The `next` of the page before.")]

@@ -1,0 +1,154 @@
+"""Submitting, reading and directing jobs."""
+
+import asyncio
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Query, Response
+
+from api import submission
+from api.parameters import Cursor, Id, IdFilter, Limit
+from api.service import Caller, Operator, Reader
+from perdure.errors import Conflict, Invalid
+from perdure.journal import messages as m
+from perdure.schema.base import Page
+from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering
+from perdure.store import inbox, jobs
+
+LOOK_AGAIN_SECONDS = 5
+
+router = APIRouter(prefix="/v1", tags=["jobs"])
+
+
+@router.post("/jobs", status_code=201)
+async def submit_job(
+    caller: Operator,
+    spec: JobSpec,
+    response: Response,
+    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
+) -> Job:
+    """The same `Idempotency-Key` with the same body gives the same job; with another body, 409."""
+    job = await submission.submit(caller, spec, idempotency_key)
+    response.headers["Location"] = f"/v1/jobs/{job}"
+    return await jobs.get(caller.database, job)
+
+
+@router.get("/jobs")
+async def list_jobs(
+    caller: Reader,
+    agent: IdFilter = None,
+    status: Status | None = None,
+    holding: Annotated[str | None, Query(pattern=r"^/[^\x00]*$", max_length=4096)] = None,
+    limit: Limit = 100,
+    cursor: Cursor = None,
+) -> Page[Job]:
+    """Newest first. `holding` gives only the job that a new one in that folder would wait for."""
+    if holding:
+        holder = await jobs.holder(caller.database, caller.service.host, Path(holding))
+        return Page(items=[await jobs.get(caller.database, holder)] if holder else [])
+    return await jobs.search(caller.database, agent, status, limit, cursor)
+
+
+@router.get("/jobs/{job}")
+async def get_job(caller: Reader, job: Id, wait: Annotated[float, Query(ge=0, le=3600)] = 0) -> Job:
+    """With `wait`, answers once the job is paused, blocked or ended, or that many seconds have passed."""
+    deadline = time.monotonic() + wait
+    with caller.service.changes.of(job) as changed:
+        while True:
+            changed.clear()
+            found = await jobs.get(caller.database, job)
+            left = deadline - time.monotonic()
+            if found.settled or left <= 0 or caller.service.stop.is_set():
+                return found
+            with suppress(TimeoutError):
+                await asyncio.wait_for(changed.wait(), min(left, LOOK_AGAIN_SECONDS))
+
+
+async def send(caller: Caller, job: str, message: m.Message) -> Job:
+    """The row is the message. The signal that follows only wakes the workflow."""
+    message = await caller.service.masked(message)
+    async with caller.database.transaction() as transaction:
+        await inbox.send(transaction, job, message)
+        await caller.audit(transaction, f"job.{message.type}", job, **message.model_dump(exclude={"type", "by"}))
+    if isinstance(message, m.Cancel):
+        await caller.service.dispatcher.cancel(job)
+    else:
+        await caller.service.dispatcher.wake([job])
+    return await jobs.get(caller.database, job)
+
+
+@router.post("/jobs/{job}/pause")
+async def pause_job(caller: Operator, job: Id) -> Job:
+    """Takes hold before the next tool or model call starts."""
+    return await send(caller, job, m.Pause(by=caller.name))
+
+
+@router.post("/jobs/{job}/resume")
+async def resume_job(caller: Operator, job: Id) -> Job:
+    """Also has a blocked job try again."""
+    return await send(caller, job, m.Resume(by=caller.name))
+
+
+@router.post("/jobs/{job}/step")
+async def step_job(caller: Operator, job: Id) -> Job:
+    """Run one cycle, then pause."""
+    return await send(caller, job, m.Step(by=caller.name))
+
+
+@router.post("/jobs/{job}/cancel")
+async def cancel_job(caller: Operator, job: Id) -> Job:
+    """Kills everything that the job started."""
+    try:
+        return await send(caller, job, m.Cancel(by=caller.name))
+    except Conflict:
+        if (found := await jobs.get(caller.database, job)).status == "cancelled":
+            return found
+        raise
+
+
+@router.post("/jobs/{job}/steer")
+async def steer_job(caller: Operator, job: Id, steering: Steering) -> Job:
+    """The model reads it before its next decision, and it binds for the rest of the job."""
+    return await send(caller, job, m.Steer(by=caller.name, text=steering.text))
+
+
+@router.post("/jobs/{job}/budget")
+async def change_budget(caller: Operator, job: Id, change: BudgetChange) -> Job:
+    """A job that was out of budget goes on."""
+    if not (parts := change.model_dump(exclude_none=True)):
+        raise Invalid("give at least one of cycles, usd, tokens and seconds")
+    return await send(caller, job, m.Rebudget(by=caller.name, budget=parts))
+
+
+@router.post("/jobs/{job}/items")
+async def add_item(caller: Operator, job: Id, item: ItemSpec) -> Job:
+    submission.validate_checks(item.checks)
+    if await inbox.count(caller.database, job, "item") >= MAX_ITEMS:
+        raise Conflict(f"{MAX_ITEMS} items have already been added to job {job}")
+    return await send(caller, job, m.AddItem(by=caller.name, item=item))
+
+
+@router.post("/jobs/{job}/compact")
+async def compact_job(caller: Operator, job: Id) -> Job:
+    """Summarise the conversation before the next decision."""
+    return await send(caller, job, m.Compact(by=caller.name))
+
+
+@router.post("/stop-all")
+async def stop_all(caller: Operator) -> Page[str]:
+    """Pause every unfinished job. Gives their ids."""
+    async with caller.database.transaction() as transaction:
+        paused = await inbox.send_to_active(transaction, m.Pause(by=caller.name))
+        await caller.audit(transaction, "stop-all", "service", jobs=len(paused))
+    caller.service.wake_soon(paused)
+    return Page(items=paused)
+
+
+@router.post("/keys/changed")
+async def keys_changed(caller: Operator) -> Page[str]:
+    """Have the jobs that are blocked on a model key or quota try again. Gives their ids."""
+    woken = await inbox.announce_new_key(caller.database, caller.name)
+    caller.service.wake_soon(woken)
+    return Page(items=woken)

@@ -1,0 +1,5 @@
+"""The typed, asynchronous client of the HTTP API."""
+
+from perdure.client.client import Client
+
+__all__ = ["Client"]

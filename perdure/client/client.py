@@ -1,0 +1,184 @@
+"""Submitting, following and directing jobs."""
+
+import asyncio
+import time
+import uuid
+from collections.abc import AsyncIterator, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar, overload
+
+import httpx
+from pydantic import BaseModel
+
+from perdure.client.administration import Agents, Approvals, Secrets, Tokens
+from perdure.client.connection import Connection, checked, persist, route, validated
+from perdure.errors import Unavailable, Unfinished
+from perdure.journal.entries import ENTRY, Entry
+from perdure.schema.access import AuditRecord
+from perdure.schema.agents import Worker
+from perdure.schema.base import Page
+from perdure.schema.checks import Check
+from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Status, Steering
+from perdure.settings import load_settings
+
+M = TypeVar("M", bound=BaseModel)
+CheckLike = Check | dict[str, Any] | str
+"""A string is a command."""
+
+
+class Client:
+    """With no arguments, finds the service as the `perdure` command does.
+
+    `wait`, `run` and `events` ride out an outage of up to `patience` seconds, such as a restart of the service.
+    """
+
+    def __init__(
+        self,
+        url: str | None = None,
+        token: str | None = None,
+        *,
+        patience: float = 300,
+        transport: httpx.AsyncBaseTransport | None = None,
+    ) -> None:
+        self.connection = Connection(load_settings(url=url, token=token), transport)
+        self._patience = patience
+        self.agents = Agents(self.connection)
+        self.approvals = Approvals(self.connection)
+        self.secrets = Secrets(self.connection)
+        self.tokens = Tokens(self.connection)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        await self.connection.http.aclose()
+
+    async def submit(
+        self,
+        goal: str | JobSpec,
+        *,
+        checks: Sequence[CheckLike] = (),
+        workspace: str | Path | None = None,
+        idempotency_key: str | None = None,
+        **fields: Any,
+    ) -> Job:
+        """`fields` are those of `JobSpec`. A request whose answer is lost is sent again, and makes one job."""
+        given: dict[str, Any] = dict(goal) if isinstance(goal, JobSpec) else {"goal": goal}
+        given["checks"] = [*given.get("checks", []), *_checks(checks)]
+        if workspace is not None:
+            given["workspace"] = str(Path(workspace).absolute())
+        spec, headers = validated(JobSpec, given | fields), {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
+        created = await persist(
+            lambda: self.connection.send("POST", route("jobs"), spec, headers), min(self._patience, 3)
+        )
+        return Job.model_validate_json(created.content)
+
+    @overload
+    async def run(self, goal: str | JobSpec, *, output: None = None, **fields: Any) -> Job: ...
+    @overload
+    async def run(self, goal: str | JobSpec, *, output: type[M], **fields: Any) -> M: ...
+
+    async def run(self, goal: str | JobSpec, *, output: type[M] | None = None, **fields: Any) -> Job | M:
+        """`submit`, then `wait`. Given `output`, the job must end with an instance of it, which is returned."""
+        if output:
+            fields["checks"] = [*fields.get("checks", ()), {"kind": "output", "schema": output.model_json_schema()}]
+        job = await self.wait((await self.submit(goal, **fields)).id)
+        if output is None:
+            return job
+        if job.outcome != "verified":
+            raise Unfinished(job)
+        return output.model_validate(job.output)
+
+    async def job(self, job: str, *, wait: float = 0) -> Job:
+        return await self.connection.call(Job, "GET", route("jobs", job), wait=wait or None)
+
+    async def wait(self, job: str, timeout: float | None = None) -> Job:
+        """The job once it is paused, blocked or ended; or as it is when `timeout` seconds have passed."""
+        deadline = float("inf") if timeout is None else time.monotonic() + timeout
+        while True:
+            found = await persist(
+                lambda: self.job(job, wait=min(max(deadline - time.monotonic(), 0), 60)), self._patience
+            )
+            if found.settled or time.monotonic() >= deadline:
+                return found
+
+    def jobs(self, *, agent: str | None = None, status: Status | None = None, page: int = 100) -> AsyncIterator[Job]:
+        """Newest first."""
+        return self.connection.pages(Page[Job], route("jobs"), agent=agent, status=status, limit=page)
+
+    async def holder(self, workspace: str | Path) -> Job | None:
+        """The unfinished job that a new one in this folder would wait for."""
+        found = await self.connection.call(Page[Job], "GET", route("jobs"), holding=str(Path(workspace).resolve()))
+        return next(iter(found.items), None)
+
+    def journal(self, job: str, *, after: int = 0) -> AsyncIterator[Entry]:
+        return self.connection.pages(Page[Entry], route("jobs", job, "journal"), cursor=after)
+
+    async def events(self, job: str, *, after: int = 0) -> AsyncIterator[Entry]:
+        """Each entry once, as it is committed, until the job ends."""
+        while True:
+            try:
+                async for entry in self._stream(job, after):
+                    after = entry.seq
+                    yield entry
+            except Unavailable:
+                await asyncio.sleep(0.5)
+            found = await persist(lambda: self.job(job), self._patience)
+            if found.ended_at and after >= found.entries:
+                return
+
+    async def _stream(self, job: str, after: int) -> AsyncIterator[Entry]:
+        path, headers = route("jobs", job, "events"), {"Last-Event-ID": str(after)}
+        with self.connection.reaching():
+            async with self.connection.http.stream("GET", path, headers=headers) as response:
+                if not response.is_success:
+                    await response.aread()
+                async for line in checked(response).aiter_lines():
+                    if line.startswith("data: "):
+                        yield ENTRY.validate_json(line.removeprefix("data: "))
+
+    async def pause(self, job: str) -> Job:
+        return await self._post(job, "pause")
+
+    async def resume(self, job: str) -> Job:
+        return await self._post(job, "resume")
+
+    async def step(self, job: str) -> Job:
+        return await self._post(job, "step")
+
+    async def cancel(self, job: str) -> Job:
+        return await self._post(job, "cancel")
+
+    async def compact(self, job: str) -> Job:
+        return await self._post(job, "compact")
+
+    async def steer(self, job: str, text: str) -> Job:
+        return await self._post(job, "steer", validated(Steering, {"text": text}))
+
+    async def set_budget(self, job: str, **parts: float | None) -> Job:
+        return await self._post(job, "budget", validated(BudgetChange, parts))
+
+    async def add_item(self, job: str, title: str, checks: Sequence[CheckLike]) -> Job:
+        return await self._post(job, "items", validated(ItemSpec, {"title": title, "checks": _checks(checks)}))
+
+    async def _post(self, job: str, action: str, body: BaseModel | None = None) -> Job:
+        return await self.connection.call(Job, "POST", route("jobs", job, action), body)
+
+    async def stop_all(self) -> list[str]:
+        """Pause every unfinished job, and give their ids."""
+        return (await self.connection.call(Page[str], "POST", route("stop-all"))).items
+
+    async def workers(self) -> list[Worker]:
+        return (await self.connection.call(Page[Worker], "GET", route("workers"))).items
+
+    def audit(self, *, subject: str | None = None) -> AsyncIterator[AuditRecord]:
+        return self.connection.pages(Page[AuditRecord], route("audit"), subject=subject)
+
+
+def _checks(checks: Sequence[CheckLike]) -> list[Check | dict[str, Any]]:
+    if isinstance(checks, str):
+        checks = [checks]
+    return [{"kind": "command", "command": check} if isinstance(check, str) else check for check in checks]

@@ -1,0 +1,130 @@
+"""Carrying out the next call, at most once however often it is attempted."""
+
+import errno
+import logging
+import time
+from dataclasses import dataclass, replace
+
+from pydantic import BaseModel
+
+from perdure import checks
+from perdure.control.admission import Refusal, admit, parse
+from perdure.errors import Fenced, ToolError, Unavailable
+from perdure.journal.entries import Act, Intent
+from perdure.models.conversation import Call, Image
+from perdure.prompts import prompt
+from perdure.run import Drained, Halt, Run, now
+from perdure.text import clean, head_and_tail, shorten
+from perdure.tools.base import RESULT_LIMIT, NotYet, Result, Tool
+from perdure.tools.catalog import tools_of
+from perdure.tools.context import JobContext
+
+LEASE_SECONDS = 2
+"""Well inside the time after which a silent worker's job goes to another."""
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    tool: str
+    """A name from the catalogue, never one that the model made up."""
+    result: Result
+    refused: bool = False
+
+
+async def act(run: Run) -> Attempt:
+    call = run.state.pending[0]
+    tools = tools_of(run)
+    if tool := tools.get(call.name):
+        run.doing = f"act: {call.name}"
+        attempt = await _attempt(run, call, tool)
+    else:
+        refusal = prompt("refused_unknown_tool", name=shorten(call.name, 80), tools=list(tools))
+        attempt = Attempt("unknown", Result(refusal, ok=False, unknown=run.state.intended), not run.state.intended)
+    await write_down(run, attempt)
+    return attempt
+
+
+def key_of(run: Run) -> str:
+    return f"{run.lease.job}-{run.state.decision}-{run.state.settled + 1}"
+
+
+async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
+    if run.state.intended and (settled := await _recover(run, call, tool)):
+        return Attempt(call.name, settled)
+    try:
+        arguments = await admit(run, call, tool)
+    except Refusal as refusal:
+        # The rules may have changed since an earlier attempt started this very call.
+        if tool.repeat != "claimed" or await run.workspace.void(key_of(run)):
+            return Attempt(call.name, Result(str(refusal), ok=False), refused=True)
+        arguments = parse(call, tool)
+    if tool.has_effects and not run.guarded:
+        await checks.record(run.scene())
+        run.guarded = True
+    if tool.repeat in ("probed", "unsafe"):
+        await _declare(run)
+    return Attempt(call.name, await _call(run, tool, arguments))
+
+
+async def _recover(run: Run, call: Call, tool: Tool) -> Result | None:
+    """Settle a call that an earlier attempt may have made. None means that it is safe to make again."""
+    promise = tool.postcondition(parse(call, tool)) if tool.repeat == "probed" and tool.postcondition else None
+    if promise is None:
+        return Result(prompt("interrupted"), ok=False, unknown=True)
+    landed = await checks.look(promise, run.scene())
+    return Result(prompt("found_landed"), promise=promise) if landed.passed else None
+
+
+async def _declare(run: Run) -> None:
+    """No sandbox guards this call's key, so the journal must; and a worker that has just thawed must find out first."""
+    run.add(Intent(key=key_of(run)))
+    asked = time.monotonic()
+    await run.commit(if_no_mail=True)
+    while time.monotonic() - asked > LEASE_SECONDS:
+        asked = time.monotonic()
+        await run.lease.refresh()
+
+
+async def _call(run: Run, tool: Tool, arguments: BaseModel) -> Result:
+    assert run.state.since is not None
+    context = JobContext(
+        key=key_of(run),
+        workspace=run.workspace,
+        since=run.state.since,
+        interrupted=bool(run.facts.news),
+        secrets=run.secrets,
+        mask=run.runtime.vault.mask,
+        run=run,
+    )
+    try:
+        work = tool.run(context, arguments)
+        result = await (run.unless_drained(work) if tool.repeat == "claimed" else work)
+    except NotYet as wait:
+        reason = "command" if wait.command else "timer"
+        raise Halt(status="waiting", reason=reason, until=wait.until, command=wait.command) from None
+    except ToolError as error:
+        return Result(str(error), ok=False)
+    except (Halt, Drained, Fenced, Unavailable):
+        raise
+    except Exception as error:
+        if tool.repeat == "claimed" or getattr(error, "errno", None) == errno.ENOSPC:
+            raise  # Not the tool's fault but its host's, and the claim makes another attempt safe.
+        log.warning("tool %s raised %s", tool.spec.name, type(error).__name__)
+        return Result(f"{type(error).__name__}: {error}", ok=False, unknown=tool.repeat == "unsafe")
+    if result.ok and not result.promise and tool.postcondition:
+        return replace(result, promise=tool.postcondition(arguments))
+    return result
+
+
+async def write_down(run: Run, attempt: Attempt) -> None:
+    result, key, text = attempt.result, key_of(run), attempt.result.text
+    # No one result may crowd a small window.
+    limit = min(RESULT_LIMIT, await run.runtime.models.get(run.model_name).window() * 3 // 4)
+    if len(text) > limit:
+        text = run.runtime.vault.mask(clean(text))
+        text = prompt("too_long", text=head_and_tail(text, limit), whole=run.workspace.keep(f"{key}-whole", text))
+    images = [Image(media_type=kind, blob=await run.lease.put_blob(data)) for kind, data in result.images]
+    seconds = round((now() - (run.state.since or now())).total_seconds(), 4)
+    run.add(Act(tool=attempt.tool, key=key, ok=result.ok, text=text, images=images, seconds=seconds))

@@ -1,0 +1,43 @@
+"""Budgets, checked before every model call."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from perdure.control.handoff import handoff
+from perdure.prompts import prompt
+from perdure.run import Halt, Run, now
+
+MARKS = (0.5, 0.8, 0.95)
+"""The shares of the budget at which the model is told."""
+
+
+def _meters(run: Run) -> Iterator[tuple[str, float, float]]:
+    facts, budget = run.facts, run.facts.budget
+    yield "cycles", facts.cycles, budget.cycles
+    yield "usd", facts.usage.usd, budget.usd
+    yield "tokens", facts.usage.tokens, budget.tokens
+    if budget.seconds and facts.started_at:
+        yield "seconds", (now() - facts.started_at).total_seconds(), budget.seconds
+
+
+def enforce(run: Run, *, new_cycle: bool = False) -> None:
+    for name, used, limit in _meters(run):
+        if used >= limit and (new_cycle or name != "cycles"):
+            remedy = f"perdure budget {run.lease.job} --{name} N"
+            detail = f"the job's budget of {limit:,.10g} {name} is spent; raise it with `{remedy}`"
+            raise Halt(status="blocked", reason="budget", detail=detail, handoff=handoff(run))
+
+    day, spent = run.facts.agent.budget, run.lease.control
+    if spent.agent_usd >= day.usd or (day.tokens and spent.agent_tokens >= day.tokens):
+        detail = f"agent {run.lease.agent} has spent its budget for today; raise it, or the job goes on at midnight UTC"
+        midnight = now().replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
+        raise Halt(status="blocked", reason="budget", detail=detail, until=midnight, handoff=handoff(run))
+
+
+def pressure(run: Run) -> tuple[int, list[str]]:
+    """How many marks are passed, and a note if that is more than before."""
+    name, used, limit = max(_meters(run), key=lambda meter: meter[1] / meter[2])
+    band = sum(used / limit >= mark for mark in MARKS)
+    if band <= run.facts.budget_band:
+        return band, []
+    return band, [prompt("budget_pressure", name=name, used=used, limit=limit, last=band == len(MARKS))]

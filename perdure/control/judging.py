@@ -1,0 +1,27 @@
+"""The verdict on a call: did the promised effect land, by evidence that the tool did not write?"""
+
+from perdure import checks
+from perdure.control.acting import Attempt
+from perdure.journal.entries import Judge
+from perdure.prompts import prompt
+from perdure.run import Run
+from perdure.schema.jobs import Verdict
+
+
+async def judge(run: Run, attempt: Attempt) -> None:
+    run.doing = "judge"
+    result, note = attempt.result, ""
+    verdict: Verdict
+    if attempt.refused:
+        verdict = "refused"
+    elif result.unknown:
+        verdict, note = "unknown", prompt("verdict_unknown")
+    elif not result.ok:
+        verdict = "failed"  # An honest failure is no lie: a red test run stays usable.
+    elif result.promise is None:
+        verdict = "unchecked"
+    else:
+        finding = await checks.look(result.promise, run.scene())
+        verdict = "landed" if finding.passed else "lied"
+        note = prompt(f"verdict_{verdict}", promise=checks.describe(result.promise), evidence=finding.output)
+    run.add(Judge(tool=attempt.tool, verdict=verdict, note=note))

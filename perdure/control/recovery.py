@@ -1,0 +1,42 @@
+"""Making sure of the ground before an attempt: the job's folders may be new, gone, or not what they were."""
+
+from perdure.control.acting import Attempt, write_down
+from perdure.control.judging import judge
+from perdure.errors import Invalid
+from perdure.prompts import prompt
+from perdure.run import Halt, Run
+from perdure.tools.base import Result
+from perdure.tools.catalog import tools_of
+from perdure.workspace import refuse_exposure
+
+
+async def take_ground(run: Run) -> None:
+    await run.gate()
+    lease, state = run.lease, run.state
+    if lease.managed and not run.facts.cycles:
+        lease.workspace.mkdir(parents=True, exist_ok=True)
+    if fault := _fault(run):
+        raise Halt(status="blocked", reason="stuck", detail=f"{fault}. Put it back and resume, or cancel the job.")
+
+    if not lease.folder.is_dir():
+        # With the claims gone, a call that may have started must not look as if it had not.
+        tool = tools_of(run).get(state.pending[0].name) if state.pending else None
+        if tool and tool.repeat == "claimed":
+            lost = Attempt(tool.spec.name, Result(prompt("host_lost"), ok=False, unknown=True))
+            await write_down(run, lost)
+            await judge(run, lost)
+            await run.commit()
+        lease.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+def _fault(run: Run) -> str | None:
+    workspace = run.lease.workspace
+    if not workspace.is_dir():
+        return f"the workspace {workspace} is gone"
+    if workspace.resolve() != workspace:
+        return f"the workspace {workspace} has become a link"
+    try:
+        refuse_exposure(workspace, run.runtime.settings.home)
+    except Invalid as error:
+        return error.cause
+    return None

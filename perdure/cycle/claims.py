@@ -1,0 +1,133 @@
+"""A turn with no call is only a claim. Here it meets the checks, and the job ends or is sent back."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from perdure import checks
+from perdure.cycle.consult import consult
+from perdure.cycle.phases import pulse, reflect
+from perdure.journal.entries import Checked
+from perdure.models.base import ModelError
+from perdure.people import put_to_person
+from perdure.prompts import prompt
+from perdure.run import Halt, Run
+from perdure.schema.approvals import Ask
+from perdure.schema.checks import Change, Check, CommandCheck, Finding, HumanCheck, JudgeCheck, OutputCheck
+from perdure.schema.jobs import Outcome
+
+
+def needs_checking(run: Run) -> bool:
+    agenda = run.facts.agenda
+    return bool(agenda.operator_checks() or run.facts.job.protect or any(step.checks for step in agenda.plan))
+
+
+async def settle_claim(run: Run) -> None:
+    await run.gate()
+    run.doing = "verify"
+    # A claim made before the model heard the latest steer is no claim at all.
+    holds = not run.facts.news and await _holds(run)
+    await reflect(run)
+    await pulse(run, _ending(run) if holds else None)
+
+
+async def _holds(run: Run) -> bool:
+    """Code checks first, then a model's judgement, then a person's: each only if those before it passed."""
+    agenda = run.facts.agenda
+    if run.facts.job.require_plan and not agenda.plan:
+        return _send_back(run, {}, prompt("plan_missing"))
+    if not needs_checking(run):
+        return True
+    if not await _code_checks_pass(run):
+        return False
+    for kind, weigh in ((JudgeCheck, _ask_model), (HumanCheck, _ask_person)):
+        for key, check in agenda.binding_checks().items():
+            if isinstance(check, kind):
+                run.add(Checked(findings={key: await weigh(run, key, check)}))
+                if not agenda.passed(key):
+                    return _send_back(run, {key: check})
+    return True
+
+
+async def _code_checks_pass(run: Run) -> bool:
+    facts, agenda = run.facts, run.facts.agenda
+    operators = _by_code(agenda.operator_checks())
+    own = _by_code({key: check for step in agenda.plan for key, check in step.numbered().items()})
+    if refusal := await _refusal_to_run_unconfined(run, operators | own):
+        return _send_back(run, {}, refusal)
+
+    told, scene = {change.digest for change in agenda.changes}, run.scene()
+    await checks.record(scene)
+    # The agent's own go first and apart, so that nothing they do can help the operator's.
+    informative = (await run.unless_drained(checks.examine(own, scene))).findings if own else {}
+    found = await run.unless_drained(checks.examine(operators, scene))
+    run.add(Checked(findings=informative | found.findings, changes=found.changes))
+
+    failed = {key: check for key, check in _by_code(agenda.binding_checks()).items() if not agenda.passed(key)}
+    disputed = [change for change in found.changes if change.allowed is None]
+    insisted = all(change.digest in told and change.digest not in facts.ruled_changes for change in disputed)
+    if disputed and insisted and (found.passes_as_is or not failed):
+        await _ask_about(run, disputed)
+        return await _code_checks_pass(run)
+    return _send_back(run, failed) if failed or disputed else True
+
+
+def _by_code(among: Mapping[str, Check]) -> dict[str, Check]:
+    return {key: check for key, check in among.items() if not isinstance(check, JudgeCheck | HumanCheck)}
+
+
+async def _refusal_to_run_unconfined(run: Run, among: Mapping[str, Check]) -> str | None:
+    commands = [check.command for check in among.values() if isinstance(check, CommandCheck)]
+    if not (commands and run.runtime.sandbox_fault):
+        return None
+    question = f"Run the checks with no sandbox? {run.runtime.sandbox_fault}"
+    ask = Ask(kind="call", prompt=question, tool="checks", arguments={"commands": commands})
+    ruling = await put_to_person(run, ("checks", commands), ask)
+    return None if ruling.status == "approved" else prompt("not_approved", ruling=ruling)
+
+
+async def _ask_about(run: Run, changes: list[Change]) -> None:
+    question = f"The agent changed what judges it: {', '.join(change.path for change in changes[:10])}. Allow that?"
+    digests = [change.digest for change in changes]
+    await put_to_person(run, digests, Ask(kind="change", prompt=question, changes=changes))
+
+
+async def _ask_model(run: Run, key: str, check: Check) -> Finding:
+    assert isinstance(check, JudgeCheck)
+    facts, agenda = run.facts, run.facts.agenda
+    shown = {key: check for key, check in _by_code(agenda.binding_checks()).items() if not check.hidden}
+    try:
+        return await checks.judge(
+            check,
+            run.scene(),
+            goal=facts.job.goal,
+            evidence={checks.describe(check): agenda.findings[key] for key, check in shown.items()},
+            files=list(facts.files_changed),
+            ask=partial(consult, run, purpose="judge", model=check.model),
+        )
+    except ModelError as error:
+        raise Halt(status="blocked", reason="provider", detail=f"the judge cannot read the evidence: {error}") from None
+
+
+async def _ask_person(run: Run, key: str, check: Check) -> Finding:
+    assert isinstance(check, HumanCheck)
+    ask = Ask(kind="sign_off", prompt=check.prompt, arguments={"result": run.facts.last_words})
+    ruling = await put_to_person(run, key, ask)
+    return Finding(passed=ruling.status == "approved", output=prompt("sign_off", ruling=ruling), judgement=True)
+
+
+def _send_back(run: Run, failed: Mapping[str, Check], note: str | None = None) -> bool:
+    facts = run.facts
+    note = note or prompt(
+        "sent_back", failed=failed, agenda=facts.agenda, rulings=facts.ruled_changes, describe=checks.describe
+    )
+    run.add(Checked(findings={}, notes=[note], sent_back=True))
+    return False
+
+
+def _ending(run: Run) -> Halt:
+    agenda, result = run.facts.agenda, run.facts.last_words
+    outcome: Outcome = "verified" if agenda.operator_checks() else "unverified"
+    if any(agenda.status(item) != "passed" for item in agenda.items):
+        outcome = "partial"
+    typed = any(isinstance(check, OutputCheck) for check in agenda.binding_checks().values())
+    return Halt(status="done", outcome=outcome, result=result, output=checks.output_of(result) if typed else None)

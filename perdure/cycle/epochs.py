@@ -1,0 +1,61 @@
+"""Epochs: the prefix of every request is frozen, and changes only here."""
+
+from typing import Literal
+
+from perdure import checks
+from perdure.cycle.compaction import carried, must_compact, split, summarise
+from perdure.journal.entries import Epoch
+from perdure.journal.momentum import fingerprint
+from perdure.models.conversation import Prose, Thinking, Turn
+from perdure.prompts import prompt
+from perdure.run import Run
+from perdure.text import head_and_tail
+from perdure.tools.catalog import tools_of
+
+
+async def keep_epoch(run: Run) -> None:
+    """Begin a new epoch if there is none, the window is filling, or the prefix would now be different."""
+    state, facts = run.state, run.facts
+    tools = [tool.spec for tool in tools_of(run).values()]
+    basis = fingerprint(run.model_name, facts.agent.persona, tools)
+    window = await run.runtime.models.get(run.model_name).window()
+
+    cause: Literal["start", "threshold", "overflow", "request", "change"]
+    if state.epoch is None:
+        cause, summary = "start", ""
+        turns = [Turn("user", [Prose(text=prompt("begin", goal=head_and_tail(facts.job.goal, 2000)))])]
+    elif facts.wants_compaction or must_compact(state, window):
+        cause = "overflow" if "overflow" in facts.troubles else "request" if facts.wants_compaction else "threshold"
+        # A provider that overflows holds less than we were told.
+        room = (
+            min(window, state.transcript.tokens) >> facts.troubles.count("overflow") if cause == "overflow" else window
+        )
+        older, tail = split(_without_thinking(state.transcript.turns), room)
+        summary = await summarise(run, older, room)
+        turns = [Turn("user", [Prose(text=carried(run, summary, room))]), *tail]
+    elif basis != state.epoch.basis:
+        cause, summary, turns = "change", state.epoch.summary, _without_thinking(state.transcript.turns)
+    else:
+        return
+
+    system = prompt(
+        "system", job=facts.job, agent=facts.agent, agenda=facts.agenda, describe=checks.describe,
+        workspace=run.lease.workspace, secrets=sorted(run.secrets),
+    )  # fmt: skip
+    snapshot = facts.model_dump(mode="json", by_alias=True)
+    run.add(
+        Epoch(
+            cause=cause, basis=basis, model=run.model_name, system=system, tools=tools,
+            turns=turns, summary=summary, facts=snapshot,
+        )
+    )  # fmt: skip
+    if summary:
+        await run.commit()  # It was paid for.
+
+
+def _without_thinking(turns: list[Turn]) -> list[Turn]:
+    """Thinking is signed together with the prefix that it followed."""
+    return [
+        Turn(turn.role, [part for part in turn.parts if not isinstance(part, Thinking)] or [Prose(text="…")])
+        for turn in turns
+    ]

@@ -1,0 +1,71 @@
+"""The cycle, and the two ways into it. Each does whatever the journal says is next, so a retry is always safe."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from perdure.control import act, judge, take_ground
+from perdure.cycle.claims import needs_checking, settle_claim
+from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
+from perdure.run import Drained, Halt, Run
+from perdure.schema.jobs import ENDED
+
+
+async def cycle(run: Run) -> None:
+    """One model decision and its calls. After a crash or a pause, it goes on from the middle."""
+    state = run.state
+    if state.phase == "thinking":
+        await run.gate()
+        await observe(run)
+        await recall(run)
+        await ground(run)
+        await decide(run)  # The first commit: the decision, with its intents.
+    while state.pending:
+        await run.gate()
+        await judge(run, await act(run))
+    if state.phase == "acting":
+        await reflect(run)
+        await pulse(run)  # The second: the results, with their verdicts.
+
+
+async def advance(run: Run, seconds: float) -> None:
+    """Run cycles until the slice is over, the job must stand still, or the model claims to be done."""
+    deadline = time.monotonic() + seconds
+    async with _until_halted(run):
+        await take_ground(run)
+        while True:
+            await cycle(run)
+            if run.state.phase == "claimed":
+                if needs_checking(run):
+                    return None
+                await settle_claim(run)
+            if time.monotonic() >= deadline or run.has_mail:
+                return await run.commit()
+
+
+async def verify(run: Run) -> None:
+    """Put a claim of completion to the checks."""
+    async with _until_halted(run):
+        await take_ground(run)
+        if run.state.phase == "claimed":
+            await settle_claim(run)
+
+
+async def give_up(run: Run, cause: str) -> None:
+    """Call for a person, when attempt after attempt fails in a way that nothing foresaw."""
+    async with _until_halted(run):
+        await run.gate()
+        raise Halt(status="blocked", reason="stuck", detail=f"{cause}. Resume the job once that is mended.")
+
+
+@asynccontextmanager
+async def _until_halted(run: Run) -> AsyncIterator[None]:
+    try:
+        yield
+    except Halt as halt:
+        if run.facts.standing.status not in ENDED:
+            await run.halt(halt.standing)
+    except Drained:
+        await run.commit()
+    if run.facts.standing.status in ENDED:
+        await run.workspace.close()

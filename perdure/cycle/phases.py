@@ -1,0 +1,87 @@
+"""The phases around the act: observe, recall, ground and decide before it; reflect and pulse after."""
+
+from perdure import checks
+from perdure.control import breakers, budget
+from perdure.cycle.consult import consult
+from perdure.cycle.epochs import keep_epoch
+from perdure.journal import entries as e
+from perdure.journal.messages import Steer
+from perdure.models.base import ModelError, Request
+from perdure.people import withdraw_unanswered
+from perdure.prompts import prompt
+from perdure.run import Halt, Run
+
+
+async def observe(run: Run) -> None:
+    """Take in what people have said, unless the job may not go on."""
+    run.doing = "observe"
+    budget.enforce(run, new_cycle=True)
+    breakers.stop_if_stuck(run)
+    await keep_epoch(run)
+    notes = [
+        prompt("steer", text=news.text)
+        if isinstance(news, Steer)
+        else prompt("new_item", item=news.item, describe=checks.describe)
+        for news in run.facts.news
+    ]
+    run.add(e.Observe(notes=notes))
+
+
+async def recall(run: Run) -> None:
+    run.doing = "recall"
+    run.add(e.Recall())
+
+
+async def ground(run: Run) -> None:
+    """Tell the model what only code can know for sure."""
+    run.doing = "ground"
+    band, warning = budget.pressure(run)
+    run.add(e.Ground(notes=warning, budget_band=band, context_tokens=run.state.transcript.tokens))
+
+
+async def decide(run: Run) -> None:
+    run.doing = "decide"
+    epoch = run.state.epoch
+    assert epoch is not None
+    request = Request(epoch.system, run.state.transcript.turns, epoch.tools, run.lease.blob)
+    try:
+        reply = await consult(run, request, "decide")
+    except ModelError:
+        return  # The request was too long, so the next pass begins with a compaction.
+    run.add(e.Decide(parts=reply.parts, stop=reply.stop, usage=reply.usage))
+    await run.commit()
+
+
+async def reflect(run: Run) -> None:
+    """Close the items whose cheap checks now pass, and ask whether the cycle got anywhere."""
+    run.doing = "reflect"
+    state = run.state
+    if state.calls:
+        await _sweep(run)
+    notes = [prompt(f"stop_{state.stop}")] if state.stop in ("cut_off", "malformed", "refusal") else []
+    warning = await breakers.assess(run)
+    run.add(e.Reflect(notes=[*notes, *warning], warning=bool(warning), staleness=run.facts.momentum.staleness))
+
+
+async def _sweep(run: Run) -> None:
+    agenda = run.facts.agenda
+    for task in agenda.tasks():
+        if agenda.status(task) == "open" and task.checks and all(map(checks.is_cheap, task.checks)):
+            scene = run.scene()
+            findings = {key: await checks.look(check, scene) for key, check in task.numbered().items()}
+            # Hidden checks are left to the claim: told at once, the model could feel its way to them.
+            if all(found.passed for found in findings.values()) and not any(check.hidden for check in task.checks):
+                run.add(e.Checked(findings=findings, notes=[prompt("item_passed", task=task)]))
+
+
+async def pulse(run: Run, halt: Halt | None = None) -> None:
+    """Close the cycle, and commit it together with the halt that it ends in, if any."""
+    run.doing = "pulse"
+    await withdraw_unanswered(run)
+    run.add(e.Pulse(tokens=run.facts.usage.tokens, usd=run.facts.usage.usd))
+    if run.state.stop == "refusal":
+        detail = "the model refused to go on. Steer the job, or cancel it."
+        halt = Halt(status="blocked", reason="provider", detail=detail)
+    if halt:
+        raise halt
+    await run.commit()

@@ -1,0 +1,233 @@
+"""The journal's vocabulary. The fold, the API, the event stream and the CLI all speak it."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from perdure.journal.messages import Message
+from perdure.models.base import Stop, Trouble
+from perdure.models.conversation import Image, Said, ToolSpec, Turn
+from perdure.schema.agents import AgentSpec
+from perdure.schema.approvals import Ask
+from perdure.schema.base import Record
+from perdure.schema.checks import Change, Check, Finding
+from perdure.schema.jobs import Deferral, JobSpec, Outcome, Reason, Status, Verdict
+from perdure.schema.usage import Usage
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    # The job stamps these three as it adds the entry.
+    seq: int = 0
+    cycle: int = 0
+    at: datetime = datetime.min.replace(tzinfo=UTC)
+
+
+class _Noted(_Entry):
+    notes: list[str] = Field(default_factory=list)
+    """Appended to the conversation."""
+
+
+# The eight phases, in the order of a cycle.
+
+
+class Observe(_Noted):
+    """What people and the world have said since the last cycle."""
+
+    kind: Literal["observe"] = "observe"
+
+
+class Recall(_Noted):
+    """What the agent remembers that may bear on the goal."""
+
+    kind: Literal["recall"] = "recall"
+
+
+class Ground(_Noted):
+    """Where the job stands, as code sees it."""
+
+    kind: Literal["ground"] = "ground"
+    context_tokens: int
+    budget_band: int = 0
+    """How many of the budget's warning marks have been passed."""
+
+
+class Decide(_Entry):
+    """The model's reply. Its calls are the intents, written before any of them runs."""
+
+    kind: Literal["decide"] = "decide"
+    parts: list[Said]
+    stop: Stop
+    usage: Usage
+
+
+class Act(_Entry):
+    """What a tool said of one call."""
+
+    kind: Literal["act"] = "act"
+    tool: str
+    key: str
+    ok: bool
+    text: str
+    images: list[Image] = Field(default_factory=list)
+    seconds: float = 0
+
+
+class Judge(_Entry):
+    """What the control layer found of that call."""
+
+    kind: Literal["judge"] = "judge"
+    tool: str
+    verdict: Verdict
+    note: str = ""
+    """The verdict and its evidence, as the model reads them."""
+
+
+class Reflect(_Noted):
+    """Whether the cycle got anywhere."""
+
+    kind: Literal["reflect"] = "reflect"
+    staleness: int
+    warning: bool = False
+
+
+class Pulse(_Entry):
+    """The cycle is over; these are the job's totals."""
+
+    kind: Literal["pulse"] = "pulse"
+    tokens: int
+    usd: float
+
+
+# Everything else.
+
+
+class Start(_Entry):
+    kind: Literal["start"] = "start"
+    job: JobSpec
+    agent: AgentSpec
+
+
+class Epoch(_Entry):
+    """A new prefix: the system prompt and the tools stay as they are here until the next epoch."""
+
+    kind: Literal["epoch"] = "epoch"
+    cause: Literal["start", "threshold", "overflow", "request", "change"]
+    basis: str
+    """A fingerprint of what the prefix was made from. When that changes, so does the epoch."""
+    model: str
+    system: str
+    tools: list[ToolSpec]
+    turns: list[Turn]
+    summary: str = ""
+    facts: dict[str, Any]
+    """The fold so far, so that a cold worker reads nothing before this entry."""
+
+
+class Input(_Entry):
+    kind: Literal["input"] = "input"
+    mail: int
+    message: Message
+
+
+class Intent(_Entry):
+    """The next call is about to start. Only tools that cannot be repeated need this."""
+
+    kind: Literal["intent"] = "intent"
+    key: str
+
+
+class Measure(_Entry):
+    """The size of the workspace, taken when nothing else shows progress."""
+
+    kind: Literal["measure"] = "measure"
+    files: int
+    bytes: int
+
+
+class Spend(_Entry):
+    """A model call that gave no decision."""
+
+    kind: Literal["spend"] = "spend"
+    purpose: str
+    usage: Usage
+    trouble: Trouble | None = None
+
+
+class Request(_Entry):
+    """The job has put something to a person."""
+
+    kind: Literal["request"] = "request"
+    id: str
+    ask: Ask
+    expires_at: datetime
+
+
+class PlanStep(Record):
+    title: str
+    done: bool = False
+    checks: list[Check] = []
+
+
+class Plan(_Entry):
+    kind: Literal["plan"] = "plan"
+    steps: list[PlanStep]
+
+
+class Defer(_Entry):
+    kind: Literal["defer"] = "defer"
+    item: str
+    deferral: Deferral
+
+
+class Checked(_Noted):
+    """Findings, by check: `3` is the job's third, and `2.1` the first of item 2."""
+
+    kind: Literal["check"] = "check"
+    findings: dict[str, Finding]
+    changes: list[Change] | None = None
+    sent_back: bool = False
+    """A claim of completion was refuted."""
+
+
+class Standing(_Entry):
+    """The job's status changed."""
+
+    kind: Literal["status"] = "status"
+    status: Status
+    reason: Reason | None = None
+    outcome: Outcome | None = None
+    detail: str | None = None
+    until: datetime | None = None
+    command: str | None = None
+    """The background command that the job waits for."""
+    handoff: str | None = None
+    result: str | None = None
+    output: Any = None
+
+
+Entry = Annotated[
+    Observe
+    | Recall
+    | Ground
+    | Decide
+    | Act
+    | Judge
+    | Reflect
+    | Pulse
+    | Start
+    | Epoch
+    | Input
+    | Intent
+    | Measure
+    | Spend
+    | Request
+    | Plan
+    | Defer
+    | Checked
+    | Standing,
+    Field(discriminator="kind"),
+]
+ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)

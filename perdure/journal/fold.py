@@ -1,0 +1,187 @@
+"""How each entry changes a job's state. Nothing here reads a clock or the world."""
+
+from collections.abc import Iterable
+
+from perdure.journal import entries as e
+from perdure.journal import messages as m
+from perdure.journal.momentum import EMPTY_TURN, fingerprint, remember, resource, signature
+from perdure.journal.state import Facts, State, opening
+from perdure.journal.transcript import Transcript
+from perdure.models.conversation import Call, CallResult, Prose
+from perdure.schema.jobs import Budget
+
+REMEMBERED_FILES = 1000
+
+
+def fold(entries: Iterable[e.Entry]) -> State:
+    """The state after a run of entries that begins at the job's start or at any epoch."""
+    first, *rest = entries
+    if isinstance(first, e.Start):
+        state = opening(first.job, first.agent)
+    else:
+        assert isinstance(first, e.Epoch)
+        state = State(Facts.model_validate(first.facts))
+        apply(state, first)
+    for entry in rest:
+        apply(state, entry)
+    return state
+
+
+def apply(state: State, entry: e.Entry) -> None:
+    facts = state.facts
+    match entry:
+        case e.Observe():
+            state.transcript.tell(entry.notes)
+            facts.news.clear()
+        case e.Recall():
+            state.transcript.tell(entry.notes)
+        case e.Ground():
+            state.transcript.tell(entry.notes)
+            facts.budget_band = entry.budget_band
+        case e.Decide():
+            _decided(state, entry)
+        case e.Act():
+            state.acted = entry
+        case e.Judge():
+            _judged(state, entry)
+        case e.Reflect():
+            state.transcript.tell(entry.notes)
+            if entry.warning:
+                facts.momentum.warn()
+        case e.Pulse():
+            state.phase, state.calls, state.settled = "thinking", [], 0
+            facts.requests.clear()
+            facts.rulings.clear()
+        case e.Measure():
+            facts.momentum.measure((entry.files, entry.bytes))
+        case e.Epoch():
+            state.epoch, state.epoch_cycles = entry, 0
+            state.transcript = Transcript(entry.turns, len(entry.system) + len(str(entry.tools)))
+            facts.wants_compaction = False
+            facts.momentum.repeats.clear()
+        case e.Input():
+            facts.mail = entry.mail
+            _heard(state, entry.message)
+        case e.Intent():
+            state.intended = True
+        case e.Spend():
+            facts.usage += entry.usage
+            if entry.trouble:
+                facts.troubles = [*facts.troubles[-15:], entry.trouble]
+                facts.wants_compaction |= (entry.purpose, entry.trouble) == ("decide", "overflow")
+        case e.Request():
+            facts.requests[entry.id] = entry
+        case e.Plan():
+            facts.agenda.replan(entry.steps)
+        case e.Defer():
+            facts.agenda.items[int(entry.item) - 1].deferral = entry.deferral
+        case e.Checked():
+            _checked(state, entry)
+        case e.Standing():
+            facts.standing, facts.lifted = entry, False
+            if entry.status == "running":
+                facts.started_at = facts.started_at or entry.at
+
+
+def _decided(state: State, entry: e.Decide) -> None:
+    facts = state.facts
+    facts.cycles += 1
+    facts.usage += entry.usage
+    facts.troubles.clear()
+    words = "\n\n".join(part.text for part in entry.parts if isinstance(part, Prose))
+    if words or entry.stop == "done":
+        facts.last_words = words
+    if entry.stop not in ("calls", "done"):
+        facts.momentum.staleness += EMPTY_TURN
+    state.transcript.reply([*entry.parts] or [Prose(text="…")], entry.usage)
+    state.epoch_cycles += 1
+    state.phase = "claimed" if entry.stop == "done" else "acting"
+    state.stop, state.decision, state.since = entry.stop, entry.seq, entry.at
+    state.calls = [part for part in entry.parts if isinstance(part, Call)]
+
+
+def _judged(state: State, entry: e.Judge) -> None:
+    facts, call, act = state.facts, state.calls[state.settled], state.acted
+    assert act is not None
+    state.settled, state.since, state.intended, state.acted = state.settled + 1, entry.at, False, None
+
+    text = f"{act.text}\n{entry.note}".strip("\n") if entry.note else act.text
+    trusted = entry.verdict in ("landed", "unchecked")
+    state.transcript.answer(CallResult(call_id=call.id, text=text, images=act.images, is_error=not trusted))
+
+    verdicts = facts.tally.setdefault(entry.tool, {})
+    verdicts[entry.verdict] = verdicts.get(entry.verdict, 0) + 1
+    facts.last_tools = [*facts.last_tools[-2:], entry.tool]
+    target = resource(call)
+    facts.momentum.note(call, act, entry.verdict, own_file=target in facts.files_changed)
+    if entry.verdict == "lied":
+        remember(facts.lies, suspect(call), facts.lies.get(suspect(call), 0) + 1)
+    elif entry.verdict == "unknown":
+        remember(facts.unknown_calls, signature(call))
+    elif trusted:
+        if facts.lies or facts.unknown_calls:
+            facts.lies.pop(suspect(call), None)
+            facts.unknown_calls.pop(signature(call), None)
+        if call.name in ("read", "write", "edit"):
+            remember(facts.files_read if call.name == "read" else facts.files_changed, target, most=REMEMBERED_FILES)
+
+
+def suspect(call: Call) -> str:
+    """What a lie is held against: the tool, on that resource."""
+    return fingerprint(call.name, resource(call))
+
+
+def _checked(state: State, entry: e.Checked) -> None:
+    agenda, momentum = state.facts.agenda, state.facts.momentum
+    state.transcript.tell(entry.notes)
+    if entry.sent_back:
+        momentum.staleness += EMPTY_TURN
+    for key, finding in entry.findings.items():
+        # The first pass of an operator's check is progress; the agent's own checks could be made to order.
+        if finding.passed and not key.startswith("p"):
+            momentum.score(f"check {key}", 0)
+    agenda.findings |= entry.findings
+    if entry.changes is not None:
+        agenda.changes = entry.changes
+
+
+def _heard(state: State, message: m.Message) -> None:
+    facts = state.facts
+    facts.lifted |= facts.standing.reason in message.lifts
+    match message:
+        case m.Pause():
+            facts.hold_at = 0
+        case m.Step():
+            facts.hold_at = max(facts.hold_at or 0, state.position) + 2
+            _fresh_start(facts)
+        case m.Resume():
+            facts.hold_at = None
+            _fresh_start(facts)
+        case m.Cancel():
+            facts.cancel = message
+        case m.Steer():
+            facts.news.append(message)
+            facts.steers.append(message.text)
+            _fresh_start(facts)
+        case m.AddItem():
+            facts.news.append(message)
+            facts.agenda.add_item(message.item)
+            _fresh_start(facts)
+        case m.Ruled():
+            if request := facts.requests.get(message.request):
+                facts.rulings[message.request] = message.ruling
+                facts.ruled_changes |= {change.digest: message.ruling for change in request.ask.changes}
+        case m.Rebudget():
+            facts.budget = Budget.model_validate(dict(facts.budget) | message.budget)
+        case m.Retune():
+            facts.agent = message.agent
+        case m.Compact():
+            facts.wants_compaction = True
+
+
+def _fresh_start(facts: Facts) -> None:
+    """A person has looked, so what the job was distrusted or doubted for is forgiven."""
+    facts.momentum.reset()
+    facts.lies.clear()
+    facts.ruled_changes = {key: ruling for key, ruling in facts.ruled_changes.items() if ruling.status == "approved"}
+    facts.troubles.clear()

@@ -1,0 +1,101 @@
+"""What people send to a job. Each waits in its inbox until the job writes it into the journal."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import Field, TypeAdapter
+
+from perdure.schema.agents import AgentSpec
+from perdure.schema.approvals import Ruling
+from perdure.schema.base import Record
+from perdure.schema.jobs import ItemSpec
+
+_ANY_BLOCK = ("approval", "question", "budget", "stuck", "provider")
+
+
+class _Message(Record):
+    lifts: ClassVar[tuple[str, ...]] = ()
+    """The reasons for standing still that this message gives cause to look at again."""
+    by: str
+
+
+class Pause(_Message):
+    type: Literal["pause"] = "pause"
+
+
+class Resume(_Message):
+    lifts = ("paused", *_ANY_BLOCK)
+    type: Literal["resume"] = "resume"
+
+
+class Step(_Message):
+    lifts = ("paused", *_ANY_BLOCK)
+    type: Literal["step"] = "step"
+
+
+class Cancel(_Message):
+    lifts = ("paused", *_ANY_BLOCK)
+    type: Literal["cancel"] = "cancel"
+    failure: str | None = None
+    """Why the job fails, if no person asked for this."""
+
+
+class Steer(_Message):
+    lifts = ("stuck", "timer", "command", "provider")
+    type: Literal["steer"] = "steer"
+    text: str
+
+
+class Ruled(_Message):
+    """A person's ruling on something that the job asked."""
+
+    lifts = ("approval", "question")
+    type: Literal["rule"] = "rule"
+    request: str
+    ruling: Ruling
+
+
+class Rebudget(_Message):
+    lifts = ("budget",)
+    type: Literal["budget"] = "budget"
+    budget: dict[str, int | float]
+    """Only the parts that change."""
+
+
+class AddItem(_Message):
+    lifts = ("stuck", "timer", "command")
+    type: Literal["item"] = "item"
+    item: ItemSpec
+
+
+class Retune(_Message):
+    """The job's agent was changed."""
+
+    lifts = ("budget", "approval", "provider")
+    type: Literal["retune"] = "retune"
+    agent: AgentSpec
+    reason: str | None = None
+
+
+class Rekey(_Message):
+    """The service has a new model key."""
+
+    lifts = ("provider",)
+    type: Literal["rekey"] = "rekey"
+
+
+class Compact(_Message):
+    type: Literal["compact"] = "compact"
+
+
+Message = Annotated[
+    Pause | Resume | Step | Cancel | Steer | Ruled | Rebudget | AddItem | Retune | Rekey | Compact,
+    Field(discriminator="type"),
+]
+MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)
+ORDERS: dict[str, type[Pause | Resume | Step | Cancel]] = {
+    "pause": Pause,
+    "resume": Resume,
+    "step": Step,
+    "cancel": Cancel,
+}
+"""The messages that have no content, and so may also come as Temporal signals."""

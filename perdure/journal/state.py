@@ -1,0 +1,122 @@
+"""All that is known of a job. It is a pure fold of the journal: see `fold`."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+from perdure.journal.agenda import Agenda
+from perdure.journal.entries import Act, Epoch, Request, Standing
+from perdure.journal.messages import AddItem, Cancel, Steer
+from perdure.journal.momentum import Momentum
+from perdure.journal.transcript import Transcript
+from perdure.models.base import Stop, Trouble
+from perdure.models.conversation import Call
+from perdure.schema.agents import AgentSpec
+from perdure.schema.approvals import Ruling
+from perdure.schema.jobs import Budget, JobSpec, Report, Tally
+from perdure.schema.usage import Usage
+
+Phase = Literal["thinking", "acting", "claimed"]
+
+
+class Facts(BaseModel):
+    """The part of the state that outlasts an epoch. Nothing in it grows with the number of cycles."""
+
+    job: JobSpec
+    agent: AgentSpec
+    budget: Budget
+    agenda: Agenda
+    standing: Standing = Standing(status="queued")
+    lifted: bool = False
+    """A message has given cause to look again at why the job stands still."""
+    started_at: datetime | None = None
+    cycles: int = 0
+    usage: Usage = Usage()
+    tally: Tally = {}
+    last_tools: list[str] = []
+    last_words: str = ""
+
+    mail: int = 0
+    """How much of the inbox has been read."""
+    hold_at: int | None = None
+    """The `State.position` at which the job pauses."""
+    cancel: Cancel | None = None
+    news: list[Steer | AddItem] = []
+    """What the model has yet to be told."""
+    steers: list[str] = []
+    wants_compaction: bool = False
+    requests: dict[str, Request] = {}
+    rulings: dict[str, Ruling] = {}
+    """With `requests`, kept until the cycle that asked is over."""
+    ruled_changes: dict[str, Ruling] = {}
+    """By `Change.digest`."""
+
+    momentum: Momentum = Momentum()
+    lies: dict[str, int] = {}
+    """By tool and resource."""
+    unknown_calls: dict[str, int] = {}
+    files_read: dict[str, int] = {}
+    files_changed: dict[str, int] = {}
+    troubles: list[Trouble] = []
+    """The latest model calls that failed in a row."""
+    budget_band: int = 0
+
+
+@dataclass(slots=True)
+class State:
+    facts: Facts
+    epoch: Epoch | None = None
+    transcript: Transcript = field(default_factory=Transcript)
+    epoch_cycles: int = 0
+
+    # The cycle under way.
+    phase: Phase = "thinking"
+    stop: Stop = "done"
+    decision: int = 0
+    """The `seq` of its decision."""
+    calls: list[Call] = field(default_factory=list)
+    settled: int = 0
+    """How many of `calls` have their verdict."""
+    since: datetime | None = None
+    intended: bool = False
+    acted: Act | None = None
+
+    @property
+    def pending(self) -> list[Call]:
+        return self.calls[self.settled :]
+
+    @property
+    def cycle(self) -> int:
+        """The cycle that a new entry belongs to."""
+        return self.facts.cycles + (self.phase == "thinking")
+
+    @property
+    def position(self) -> int:
+        """Counts half cycles, so that a step is one whole turn from wherever the job was paused."""
+        return 2 * self.facts.cycles - (self.phase != "thinking")
+
+    @property
+    def held(self) -> bool:
+        return self.facts.hold_at is not None and self.position >= self.facts.hold_at
+
+    def report(self) -> Report:
+        facts, agenda = self.facts, self.facts.agenda
+        return Report(
+            model=self.epoch.model if self.epoch else facts.job.model,
+            budget=facts.budget,
+            checks=agenda.report_checks(agenda.checks),
+            items=agenda.report_items(),
+            changes=agenda.changes,
+            result=facts.standing.result,
+            output=facts.standing.output,
+            handoff=facts.standing.handoff,
+        )
+
+
+def opening(job: JobSpec, agent: AgentSpec) -> State:
+    agenda = Agenda(checks={str(number): check for number, check in enumerate(job.checks, 1)})
+    for item in job.items:
+        agenda.add_item(item)
+    return State(Facts(job=job, agent=agent, budget=job.budget, agenda=agenda))

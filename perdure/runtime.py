@@ -1,0 +1,97 @@
+"""What a worker's jobs share, and the way to take one up from its journal."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from perdure.journal.chain import first_break
+from perdure.journal.entries import ENTRY, Start
+from perdure.journal.fold import apply, fold
+from perdure.journal.projection import keeps_slot
+from perdure.journal.state import State, opening
+from perdure.models.registry import Models
+from perdure.run import Run
+from perdure.schema.jobs import JobSpec
+from perdure.secrets import Vault
+from perdure.settings import Settings
+from perdure.store import Database
+from perdure.store.journal import Lease
+from perdure.workspace import Workspace
+
+CACHED_JOBS = 2000
+CACHED_CHARS = 100_000_000
+
+
+class _Fold(NamedTuple):
+    state: State
+    head: int
+    hash: bytes
+
+
+class Runtime:
+    def __init__(self, settings: Settings, database: Database, bwrap: Path | None, sandbox_fault: str | None) -> None:
+        self.settings = settings
+        self.database = database
+        self.bwrap = bwrap
+        self.sandbox_fault = sandbox_fault
+        """Why commands cannot be confined, although the operator has not waived it."""
+        self.models = Models(settings)
+        self.vault = Vault(settings)
+        self.draining = asyncio.Event()
+        self._folds: OrderedDict[str, _Fold] = OrderedDict()
+        self._cached_chars = 0
+
+    def workspace(self, lease: Lease, job: JobSpec) -> Workspace:
+        return Workspace(
+            lease.workspace,
+            lease.folder,
+            bwrap=self.bwrap,
+            home=self.settings.home,
+            network=job.network,
+            private_hosts=self.settings.private_hosts,
+            path=job.path,
+        )
+
+    @asynccontextmanager
+    async def take_up(self, job: str, attempt: int) -> AsyncIterator[Run]:
+        """Fence earlier attempts, and fold the journal. A run that fails leaves nothing in the cache."""
+        lease = await Lease.acquire(self.database, job, attempt)
+        await self.vault.refresh(self.database, lease.secrets_version)
+        if lease.head:
+            run = Run(self, lease, await self._state(lease))
+        else:
+            spec, agent = await lease.specs()
+            run = Run(self, lease, opening(spec, agent))
+            start = run.stage(Start(job=spec, agent=agent))
+            run.state = fold([start])
+        yield run
+        if not run.staged and keeps_slot(run.facts.standing):
+            self._remember(job, _Fold(run.state, lease.head, lease.hash))
+
+    async def _state(self, lease: Lease) -> State:
+        cached = self._forget(lease.job)
+        if cached and cached.hash == lease.hash:
+            return cached.state
+        if cached and lease.epoch <= cached.head < lease.head:
+            tail = await lease.read(cached.head)
+            if first_break(tail, cached.hash) is None:
+                for link in tail:
+                    apply(cached.state, ENTRY.validate_json(link.body))
+                return cached.state
+        links = await lease.read(lease.epoch - 1)
+        return await asyncio.to_thread(fold, (ENTRY.validate_json(link.body) for link in links))
+
+    def _remember(self, job: str, latest: _Fold) -> None:
+        self._forget(job)
+        self._folds[job] = latest
+        self._cached_chars += latest.state.transcript.chars
+        while len(self._folds) > CACHED_JOBS or self._cached_chars > CACHED_CHARS:
+            self._forget(next(iter(self._folds)))
+
+    def _forget(self, job: str) -> _Fold | None:
+        cached = self._folds.pop(job, None)
+        self._cached_chars -= cached.state.transcript.chars if cached else 0
+        return cached

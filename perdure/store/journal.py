@@ -1,0 +1,193 @@
+"""Reading a journal, and the lease under which one attempt writes to it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from perdure.errors import Fenced, NotFound
+from perdure.journal.chain import Link
+from perdure.journal.messages import MESSAGE, Message
+from perdure.schema.agents import AgentSpec
+from perdure.schema.jobs import ENDED, JobSpec
+from perdure.store.database import Database, Row, Session
+
+_SPENT_TODAY = """
+    SELECT coalesce(sum(usd), 0) AS usd, coalesce(sum(tokens), 0)::bigint AS tokens FROM spend
+    WHERE spend.agent = job.agent AND day = (now() AT TIME ZONE 'UTC')::date
+"""
+
+_ACQUIRE = f"""
+    WITH job AS (
+        UPDATE jobs SET owner = $2, owed_at = NULL WHERE id = $1 AND owner <= $2
+        RETURNING agent, workspace, managed, folder, head, hash, epoch, mail, slot
+    )
+    SELECT job.*, today.*, (SELECT count(*) || ' ' || coalesce(max(updated_at)::text, '') FROM secrets) AS secrets
+    FROM job, LATERAL ({_SPENT_TODAY}) today
+"""
+
+# One statement, so that a worker frozen at any instant holds no lock.
+# While mail is unread the status stays as its sender left it: the worker is about to look again.
+# NOTIFY makes commits take turns, so it is sent only when the status is set or someone is watching.
+_APPEND = f"""
+    WITH job AS (
+        UPDATE jobs SET
+            head = $3 + cardinality($4::integer[]), hash = ($7::bytea[])[cardinality($4::integer[])],
+            epoch = coalesce($8, epoch), slot = slot AND $9,
+            status = CASE WHEN mail > $10 AND NOT $19 THEN status ELSE $11 END,
+            reason = CASE WHEN mail > $10 AND NOT $19 THEN reason ELSE $12 END,
+            pulse = $13, report = coalesce($14, report),
+            ended_at = CASE WHEN $19 THEN now() END
+        WHERE id = $1 AND owner = $2 AND head = $3 AND ended_at IS NULL AND NOT ($15 AND mail > $10)
+        RETURNING id, n, agent, mail, slot, watched_to
+    ), appended AS (
+        INSERT INTO entries (job, seq, cycle, kind, body, hash)
+        SELECT job.id, $3 + position, cycle, kind, body, hash
+        FROM job, unnest($4::integer[], $5::text[], $6::text[], $7::bytea[])
+            WITH ORDINALITY AS entry (cycle, kind, body, hash, position)
+    ), charged AS (
+        INSERT INTO spend SELECT agent, (now() AT TIME ZONE 'UTC')::date, n % 16, $16, $17 FROM job
+        WHERE $16::double precision > 0 OR $17::bigint > 0
+        ON CONFLICT (agent, day, shard)
+        DO UPDATE SET usd = spend.usd + excluded.usd, tokens = spend.tokens + excluded.tokens
+    )
+    SELECT mail, slot, today.usd + $16 AS usd, today.tokens + $17 AS tokens,
+        CASE WHEN $18 OR watched_to > now() THEN pg_notify('perdure', id) END
+    FROM job, LATERAL ({_SPENT_TODAY}) today
+"""
+
+
+class Control(NamedTuple):
+    """What every append reports back, in the same round trip."""
+
+    mail: int
+    slot: bool
+    agent_usd: float
+    agent_tokens: int
+
+
+class Projection(NamedTuple):
+    """What the job's row says after an append."""
+
+    status: str
+    reason: str | None
+    pulse: str
+    report: str | None
+    """None leaves it as it is."""
+    keeps_slot: bool
+    read_mail: int
+    usd: float
+    tokens: int
+    """With `usd`, what these entries add to the agent's day."""
+    announce: bool
+
+
+class Overtaken(Exception):
+    """Mail arrived ahead of an append that had to be the last word. Nothing was written."""
+
+
+@dataclass(slots=True)
+class Lease:
+    """One attempt's right to append. Acquiring it fences every earlier attempt."""
+
+    database: Database
+    job: str
+    attempt: int
+    agent: str
+    workspace: Path
+    managed: bool
+    folder: Path
+    head: int
+    hash: bytes
+    epoch: int
+    control: Control
+    secrets_version: str
+
+    @classmethod
+    async def acquire(cls, database: Database, job: str, attempt: int) -> "Lease":
+        row = await database.fetchrow(_ACQUIRE, job, attempt)
+        if row is None:
+            if await database.fetchval("SELECT true FROM jobs WHERE id = $1", job):
+                raise Fenced(f"a later attempt owns job {job}")
+            raise NotFound(f"there is no job {job}")
+        workspace, folder = Path(row["workspace"]), Path(row["folder"])
+        place = (row["agent"], workspace, row["managed"], folder)
+        return cls(
+            database, job, attempt, *place, row["head"], row["hash"], row["epoch"], _control(row), row["secrets"]
+        )
+
+    async def specs(self) -> tuple[JobSpec, AgentSpec]:
+        row = await self.database.fetchrow(
+            "SELECT jobs.spec AS job, agents.spec AS agent FROM jobs JOIN agents ON name = agent WHERE id = $1",
+            self.job,
+        )
+        assert row is not None
+        return JobSpec.model_validate_json(row["job"]), AgentSpec.model_validate_json(row["agent"])
+
+    async def read(self, after: int) -> list[Link]:
+        return await read(self.database, self.job, after, self.head - after)
+
+    async def append(self, links: Sequence[Link], view: Projection, *, if_no_mail: bool) -> None:
+        """Safe to repeat when the answer was lost."""
+        _, cycles, kinds, bodies, hashes = zip(*links, strict=True)
+        epoch = max((link.seq for link in links if link.kind == "epoch"), default=None)
+        row = await self.database.fetchrow(
+            _APPEND,
+            *(self.job, self.attempt, self.head, cycles, kinds, bodies, hashes, epoch, view.keeps_slot),
+            *(view.read_mail, view.status, view.reason, view.pulse, view.report, if_no_mail),
+            *(view.usd, view.tokens, view.announce, view.status in ENDED),
+        )
+        if row is None:
+            row = await self._confirm()
+            if row["hash"] != links[-1].hash:
+                raise Overtaken
+        self.head, self.hash, self.control = links[-1].seq, links[-1].hash, _control(row)
+
+    async def refresh(self) -> None:
+        """Learn of new mail, or of having been fenced, without writing."""
+        self.control = _control(await self._confirm())
+
+    async def _confirm(self) -> Row:
+        query = f"SELECT hash, mail, slot, today.* FROM jobs job, LATERAL ({_SPENT_TODAY}) today"
+        row = await self.database.fetchrow(f"{query} WHERE id = $1 AND owner = $2", self.job, self.attempt)
+        if row is None:
+            raise Fenced(f"a later attempt owns job {self.job}")
+        return row
+
+    async def take_slot(self) -> str | None:
+        """Returns why the job must wait, if it must."""
+        obstacle: str | None = await self.database.fetchval("SELECT take_slot($1, $2)", self.job, self.attempt)
+        self.control = self.control._replace(slot=obstacle is None)
+        return obstacle
+
+    async def mail(self, after: int) -> list[tuple[int, Message]]:
+        query = "SELECT mail, body FROM inbox WHERE job = $1 AND mail > $2 ORDER BY mail"
+        rows = await self.database.fetch(query, self.job, after)
+        return [(row["mail"], MESSAGE.validate_json(row["body"])) for row in rows]
+
+    async def put_blob(self, data: bytes) -> str:
+        sha256 = hashlib.sha256(data).hexdigest()
+        await self.database.execute(
+            "INSERT INTO blobs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", self.job, sha256, data
+        )
+        return sha256
+
+    async def blob(self, sha256: str) -> bytes:
+        return await blob(self.database, self.job, sha256)
+
+
+def _control(row: Row) -> Control:
+    return Control(row["mail"], row["slot"], row["usd"], row["tokens"])
+
+
+async def read(session: Session, job: str, after: int, limit: int) -> list[Link]:
+    query = "SELECT seq, cycle, kind, body, hash FROM entries WHERE job = $1 AND seq > $2 ORDER BY seq LIMIT $3"
+    return [Link(*row) for row in await session.fetch(query, job, after, limit)]
+
+
+async def blob(session: Session, job: str, sha256: str) -> bytes:
+    data: bytes | None = await session.fetchval("SELECT bytes FROM blobs WHERE job = $1 AND sha256 = $2", job, sha256)
+    if data is None:
+        raise NotFound(f"job {job} has no blob {sha256}")
+    return data

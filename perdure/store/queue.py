@@ -1,0 +1,68 @@
+"""Which jobs' workflows must be woken, or started again."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from perdure.store.database import Database, Session
+
+
+class Listing(NamedTuple):
+    """What starting a job's workflow takes."""
+
+    id: str
+    agent: str
+    host: str
+    goal: str
+
+
+async def admit(database: Database, agent: str, released: Sequence[str]) -> list[str]:
+    """The queued jobs that can now start: the agent's own, and any that waited for a released job's folder."""
+    neighbours = await database.fetch(
+        """
+        SELECT DISTINCT sharing.agent FROM jobs, jobs_sharing(host, workspace) sharing
+        WHERE jobs.id = ANY($1) AND jobs.ended_at IS NOT NULL
+        """,
+        released,
+    )
+    admitted = []
+    for name in {agent, *(row["agent"] for row in neighbours)}:
+        async with database.transaction() as transaction:
+            # With this lock, a job that has just failed to take a slot is seen to be in line.
+            await transaction.execute("SELECT pg_advisory_xact_lock(1, hashtext($1))", name)
+            query = "UPDATE jobs SET owed_at = now() WHERE id IN (SELECT next_in_line($1)) AND owed_at IS NULL"
+            admitted += [row["id"] for row in await transaction.fetch(f"{query} RETURNING id", name)]
+    return admitted
+
+
+async def agents_with_a_line(session: Session) -> list[str]:
+    rows = await session.fetch("SELECT DISTINCT agent FROM jobs WHERE status = 'queued' AND NOT slot")
+    return [row["agent"] for row in rows]
+
+
+async def overdue(session: Session, limit: int) -> list[str]:
+    """Jobs whose wake-up may have been lost. Each is offered again a minute later, until a worker takes it."""
+    rows = await session.fetch(
+        """
+        UPDATE jobs SET owed_at = now() + interval '55 seconds' WHERE id IN (
+            SELECT id FROM jobs
+            WHERE owed_at < now() - interval '5 seconds' AND ended_at IS NULL
+              AND host IN (SELECT host FROM live_workers)
+            ORDER BY owed_at LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED
+        ) RETURNING id
+        """,
+        limit,
+    )
+    return [row["id"] for row in rows]
+
+
+async def owe(session: Session, jobs: Sequence[str]) -> None:
+    """Make these jobs overdue now."""
+    query = "UPDATE jobs SET owed_at = now() - interval '1 minute' WHERE id = ANY($1) AND ended_at IS NULL"
+    await session.execute(query, jobs)
+
+
+async def unfinished(session: Session, among: Sequence[str] | None = None) -> list[Listing]:
+    query = "SELECT id, agent, host, left(goal, 2000) FROM jobs WHERE ended_at IS NULL"
+    if among is None:
+        return [Listing(*row) for row in await session.fetch(f"{query} ORDER BY n")]
+    return [Listing(*row) for row in await session.fetch(f"{query} AND id = ANY($1) ORDER BY n", among)]

@@ -1,0 +1,78 @@
+"""`perdure secret`, `token` and `audit`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from perdure_cli.common import AsJson, as_json, listing, remark, subcommands, with_client
+
+if TYPE_CHECKING:
+    from perdure.client import Client
+
+secret = subcommands("secret", "Store secrets for agents' commands.")
+token = subcommands("token", "Make and revoke API tokens.")
+
+
+@secret.command("set")
+def set_secret(name: str) -> None:
+    """Store a secret, read from a prompt or standard input so that it stays out of your shell's history."""
+    from perdure.text import clean
+
+    value = typer.prompt("Value", hide_input=True) if sys.stdin.isatty() else sys.stdin.read().rstrip("\r\n")
+    with_client(lambda client: client.secrets.put(name, clean(value)), starts_work=True)
+    print(f"Stored {name}. Grant it with `perdure run --secret {name}` or `perdure agent set AGENT --secret {name}`.")
+
+
+@secret.command("list")
+def list_secrets(json: AsJson = False) -> None:
+    """List the secrets' names."""
+    listing(
+        lambda client: client.secrets.list(),
+        {"SECRET": lambda secret: secret.name, "SET": lambda secret: f"{secret.updated_at.astimezone():%F %R}"},
+        json=json,
+        empty="No secrets. Store one with `perdure secret set NAME`.",
+    )
+
+
+@secret.command()
+def delete(name: str) -> None:
+    """Delete a secret. Commands that start from now on do not get it."""
+    with_client(lambda client: client.secrets.delete(name))
+    print(f"Deleted {name}.")
+
+
+@token.command()
+def create(name: str, scope: Annotated[str, typer.Option(metavar="read|operate|admin")] = "read") -> None:
+    """Make a token, and print it this once."""
+    asked: Any = scope
+    print(with_client(lambda client: client.tokens.create(name, asked), starts_work=True).token)
+    remark("It cannot be shown again.")
+
+
+@token.command("list")
+def list_tokens(json: AsJson = False) -> None:
+    """List the named tokens."""
+    listing(
+        lambda client: client.tokens.list(),
+        {"TOKEN": lambda token: token.name, "SCOPE": lambda token: token.scope},
+        json=json,
+        empty="No named tokens. Make one with `perdure token create NAME`.",
+    )
+
+
+@token.command()
+def revoke(name: str) -> None:
+    """Revoke a token, from its next request on."""
+    with_client(lambda client: client.tokens.revoke(name))
+    print(f"Revoked {name}.")
+
+
+def audit(subject: Annotated[str | None, typer.Argument(help="Only what concerns this job or agent.")] = None) -> None:
+    """Print who did what, as JSON lines."""
+
+    async def copy(client: "Client") -> None:
+        async for record in client.audit(subject=subject):
+            print(as_json(record, indent=None))
+
+    with_client(copy)

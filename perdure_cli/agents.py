@@ -1,0 +1,79 @@
+"""`perdure agent`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from perdure_cli.common import AsJson, Reason, as_json, listing, subcommands, with_client
+from perdure_cli.run import anchored
+
+group = subcommands("agent", "Make, change and pause agents.")
+
+
+@group.command("set")
+def set_agent(
+    name: str,
+    file: Annotated[Path | None, typer.Option("--file", "-f", help="Its fields as TOML, YAML or JSON.")] = None,
+    model: str | None = None,
+    persona: str | None = None,
+    concurrency: Annotated[int | None, typer.Option(help="How many of its jobs run at once.")] = None,
+    autonomy: Annotated[str | None, typer.Option(metavar="low|medium|high")] = None,
+    secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="All that it is granted.")] = None,
+    daily_usd: Annotated[float | None, typer.Option(help="What its jobs may spend in a day.")] = None,
+    reason: Reason = None,
+    json: AsJson = False,
+) -> None:
+    """Make an agent, or change one. Jobs in flight obey from their next step."""
+    from perdure.documents import read_document
+
+    flags = {
+        "model": anchored(model, Path()),
+        "persona": persona,
+        "concurrency": concurrency,
+        "autonomy": autonomy,
+        "secrets": secret,
+        "budget": None if daily_usd is None else {"usd": daily_usd},
+        "reason": reason,
+    }
+    fields = (read_document(file) if file else {}) | {key: value for key, value in flags.items() if value is not None}
+    agent = with_client(lambda client: client.agents.put(name, **fields), starts_work=True)
+    print(as_json(agent) if json else f"Agent {agent.name} is set.")
+
+
+@group.command("list")
+def list_agents(json: AsJson = False) -> None:
+    """List agents."""
+    listing(
+        lambda client: client.agents.list(),
+        {
+            "AGENT": lambda agent: agent.name + (" (paused)" if agent.paused else ""),
+            "MODEL": lambda agent: agent.model or "default",
+            "AUTONOMY": lambda agent: agent.autonomy,
+            "AT ONCE": lambda agent: agent.concurrency,
+            "TODAY": lambda agent: f"${agent.usd_today:.2f} of ${agent.budget.usd:g}",
+        },
+        json=json,
+        empty="No agents.",
+    )
+
+
+@group.command()
+def show(name: str, json: AsJson = False) -> None:
+    """Show an agent's settings and track record."""
+    import yaml
+
+    agent = with_client(lambda client: client.agents.get(name))
+    print(as_json(agent) if json else yaml.safe_dump(agent.model_dump(mode="json"), sort_keys=False).rstrip())
+
+
+@group.command()
+def pause(name: str) -> None:
+    """Stop all of an agent's jobs before their next tool, and start no more."""
+    print(f"Agent {with_client(lambda client: client.agents.pause(name)).name} is paused.")
+
+
+@group.command()
+def resume(name: str) -> None:
+    """Let a paused agent's jobs go on."""
+    print(f"Agent {with_client(lambda client: client.agents.resume(name), starts_work=True).name} is resumed.")

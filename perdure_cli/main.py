@@ -1,0 +1,67 @@
+"""The command's table of contents, and its exit codes. Every command imports what it needs only when called."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from perdure.errors import Invalid, PerdureError
+from perdure.text import printable
+from perdure_cli import access, agents, approvals, demo, doctor, jobs, run
+from perdure_cli.service import commands as service
+
+WRONG_USAGE = 64
+
+app = typer.Typer(
+    name="perdure",
+    help="Durable agents that work until the checks pass.",
+    no_args_is_help=True,
+    rich_markup_mode=None,  # Rich's help takes longer to load than all the rest.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+for command in (
+    *(run.run, demo.demo),
+    *(jobs.jobs, jobs.show, jobs.watch, jobs.journal),
+    *(jobs.pause, jobs.resume, jobs.step, jobs.steer, jobs.cancel, jobs.budget, jobs.item, jobs.compact, jobs.stop_all),
+    *(approvals.approvals, approvals.approve, approvals.deny, approvals.answer),
+    *(service.up, service.down, service.status, service.worker, service.api, doctor.doctor),
+    access.audit,
+):
+    app.command()(command)
+for group in (agents.group, access.secret, access.token):
+    app.add_typer(group)
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"perdure {version('perdure')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        code = app(standalone_mode=False, prog_name="perdure")
+    except typer.Abort:
+        code = 130
+    except typer.TyperException as error:
+        error.show()  # type: ignore[attr-defined]
+        code = WRONG_USAGE
+    except PerdureError as error:
+        print(f"perdure: {printable(str(error))}", file=sys.stderr)
+        code = WRONG_USAGE if isinstance(error, Invalid) else 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        code = 141
+    sys.exit(code)

@@ -1,0 +1,115 @@
+"""`perdure run`: submit a goal, and follow it."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from perdure.errors import Invalid
+from perdure_cli.common import AsJson, as_json, remark, with_client
+
+if TYPE_CHECKING:
+    from perdure.client import Client
+    from perdure.schema.jobs import Job, JobSpec
+
+Many = list[str] | None
+
+
+def run(
+    goal: Annotated[str | None, typer.Argument(help="What to achieve; or a job file.")] = None,
+    check: Annotated[Many, typer.Option(metavar="CMD", help="A command that must succeed. Repeatable.")] = None,
+    file: Annotated[Path | None, typer.Option("--file", "-f", help="The job as TOML, YAML or JSON.")] = None,
+    workspace: Annotated[Path | None, typer.Option(metavar="DIR", show_default="this folder")] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Work in a new, empty folder.")] = False,
+    agent: Annotated[str | None, typer.Option(show_default="default")] = None,
+    model: Annotated[str | None, typer.Option(show_default="the agent's")] = None,
+    network: Annotated[bool, typer.Option("--network", help="Let the job reach the internet.")] = False,
+    editable: Annotated[Many, typer.Option(metavar="GLOB", help="Tests that the job may change.")] = None,
+    protect: Annotated[Many, typer.Option(metavar="GLOB", help="More files that it may not change.")] = None,
+    require_approval: Annotated[Many, typer.Option(metavar="TOOL", help="Ask before each call of it.")] = None,
+    secret: Annotated[Many, typer.Option(metavar="NAME", help="Give a stored secret to its commands.")] = None,
+    usd: Annotated[float | None, typer.Option(help="The budget in dollars.", show_default="20")] = None,
+    cycles: Annotated[int | None, typer.Option(help="The budget in cycles.", show_default="1000")] = None,
+    detach: Annotated[bool, typer.Option("--detach", "-d", help="Print the job's id and return.")] = False,
+    json: AsJson = False,
+) -> None:
+    """Work on a goal until its checks pass.
+
+    Starts the service if it is not up. Ctrl-C pauses the job. Exits with 0 when done, 1 when failed, cancelled or
+    partial, 2 when paused or waiting for a person, and 3 when out of budget.
+    """
+    from perdure.client.connection import validated
+    from perdure.schema.jobs import JobSpec
+    from perdure_cli.progress import conclude, follow
+
+    fields = _from_file(goal, file)
+    if fresh and workspace:
+        raise Invalid("give --workspace or --fresh, not both")
+    if fresh or workspace or "workspace" not in fields:
+        fields["workspace"] = None if fresh else str((workspace or Path()).expanduser().resolve())
+    flags = {"agent": agent, "model": anchored(model, Path()), "network": network}
+    fields |= {name: value for name, value in flags.items() if value}
+    commands = [{"kind": "command", "command": command} for command in check or []]
+    lists = {"checks": commands, "editable": editable, "protect": protect, "require_approval": require_approval}
+    validated(JobSpec, fields)
+    for name, more in (lists | {"secrets": secret}).items():
+        fields[name] = [*fields.get(name, []), *(more or [])]
+    limits = {name: value for name, value in {"usd": usd, "cycles": cycles}.items() if value is not None}
+    spec = validated(JobSpec, fields | {"budget": fields.get("budget", {}) | limits})
+
+    job = with_client(lambda client: _submit(client, spec, detach), starts_work=True)
+    if detach:
+        print(as_json(job) if json else job.id)
+        return
+    try:
+        job = with_client(lambda client: client.wait(job.id) if json else follow(client, job))
+    except KeyboardInterrupt:
+        with_client(lambda client: client.pause(job.id))
+        remark(f"\nPaused. Go on with `perdure resume {job.id} --watch`, or end it with `perdure cancel {job.id}`.")
+        raise typer.Exit(2) from None
+    conclude(job, json)
+
+
+def anchored(model: Any, folder: Path) -> Any:
+    """A script's path, made one that the worker can follow."""
+    if isinstance(model, str) and model.startswith("scripted:") and (script := model.removeprefix("scripted:")):
+        return f"scripted:{(folder / Path(script).expanduser()).resolve()}"
+    return model
+
+
+def _from_file(goal: str | None, file: Path | None) -> dict[str, Any]:
+    from perdure.documents import PARSERS, read_document
+
+    # A goal is a sentence; one word that ends like a job file is meant as one.
+    named = Path(goal or "")
+    if not file and named.suffix.lower() in PARSERS and (" " not in str(named) or os.access(named, os.F_OK)):
+        goal, file = None, named
+    if goal is None and file is None:
+        raise Invalid('give a goal, as in: perdure run "fix the bug" --check "pytest -q"')
+    fields = read_document(file) if file else {}
+    if file and isinstance(fields.get("workspace"), str):
+        fields["workspace"] = str((file.parent / Path(fields["workspace"]).expanduser()).resolve())
+    if file and "model" in fields:
+        fields["model"] = anchored(fields["model"], file.parent)
+    return fields if goal is None else fields | {"goal": goal}
+
+
+async def _submit(client: "Client", spec: "JobSpec", detach: bool) -> "Job":
+    from perdure.settings import load_settings
+    from perdure_cli.progress import state_of
+
+    if spec.workspace and (holder := await client.holder(spec.workspace)):
+        go_on = f"`perdure resume {holder.id}`" if holder.settled else f"`perdure watch {holder.id}`"
+        remark(f"Job {holder.id} ({state_of(holder)}) holds {holder.workspace}, and a folder has one job at a time.")
+        remark(f"Go on with that one by {go_on}, or end it by `perdure cancel {holder.id}`.")
+        if holder.settled and not detach:
+            remark("Nothing was submitted. With --detach, this job would wait in line.")
+            raise typer.Exit(2)
+    extra: dict[str, Any] = {}
+    if client.connection.is_local:  # What this shell has set should hold, whichever shell started the service.
+        settings = load_settings()
+        extra["path"] = spec.path or os.environ.get("PATH")
+        if not spec.model and "model" in settings.model_fields_set and not (await client.agents.get(spec.agent)).model:
+            extra["model"] = anchored(settings.model, Path())
+    return await client.submit(spec, **extra)

@@ -1,0 +1,119 @@
+"""The worker process: it runs every workflow and activity, and says in Postgres that it lives."""
+
+import asyncio
+import gc
+import logging
+import os
+import secrets
+from contextlib import AsyncExitStack, suppress
+from datetime import timedelta
+from itertools import count
+from typing import Any
+
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from activities.agents import AgentActivities
+from activities.dispatch import Dispatcher
+from activities.jobs import JobActivities
+from activities.keeper import KeeperActivities
+from activities.payloads import SHARED_QUEUE, host_queue
+from activities.vigil import HEARTBEAT_SECONDS
+from perdure.errors import Unavailable
+from perdure.home import Home
+from perdure.runtime import Runtime
+from perdure.settings import Settings
+from perdure.store import Database, inbox, migrate, workers
+from perdure.workspace import sandbox_fault
+from workers.embedded.programs import ensure_bwrap
+from workflows.agent import AgentWorkflow
+from workflows.connection import connect, prepare
+from workflows.job import JobWorkflow
+from workflows.keeper import KeeperWorkflow
+
+DRAIN = timedelta(seconds=25)
+"""How long a stopping worker waits for model calls under way."""
+
+log = logging.getLogger(__name__)
+
+
+async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
+    assert settings.database_url is not None
+    await migrate(settings.database_url)
+    async with AsyncExitStack() as stack:
+        database = await Database.open(settings.database_url, connections=settings.database_connections)
+        stack.push_async_callback(database.close)
+        runtime = await _runtime(settings, database)
+        stack.push_async_callback(runtime.models.aclose)
+        client = await connect(settings)
+        dispatcher = Dispatcher(client, await prepare(client, settings))
+        host = Home(settings).host()
+        name = f"{host}-{os.getpid()}-{secrets.token_hex(2)}"
+        pollers = _pollers(runtime, dispatcher, host, name)
+        gc.freeze()  # What was imported lives for ever, and each full collection would walk it again.
+
+        async with asyncio.TaskGroup() as tasks:
+            presence = tasks.create_task(_be_present(settings, database, dispatcher, host, name))
+            for poller in pollers:
+                tasks.create_task(poller.run())
+            log.info("worker %s is ready", name)
+            await stop.wait()
+            runtime.draining.set()
+            await asyncio.gather(*(poller.shutdown() for poller in pollers))
+            presence.cancel()
+        with suppress(Unavailable, TimeoutError):
+            await asyncio.wait_for(workers.leave(database, name), 2)
+
+
+async def _runtime(settings: Settings, database: Database) -> Runtime:
+    bwrap, fault = None, None
+    if settings.sandbox != "none":
+        bwrap = await asyncio.to_thread(ensure_bwrap, settings)
+        fault = sandbox_fault(bwrap) if bwrap else "bubblewrap is not to be had on this platform"
+    if fault:
+        log.warning("no sandbox can start, so each command will need approval: %s", fault)
+    runtime = Runtime(settings, database, None if fault else bwrap, fault)
+    await runtime.models.warm()
+    return runtime
+
+
+def _pollers(runtime: Runtime, dispatcher: Dispatcher, host: str, name: str) -> list[Worker]:
+    """One for the jobs whose workspaces are on this host, and one for what can run anywhere."""
+    jobs = JobActivities(runtime, dispatcher)
+    agents = AgentActivities(runtime.database, dispatcher)
+    keeper = KeeperActivities(runtime.database, dispatcher)
+    common: dict[str, Any] = {
+        "identity": name,
+        # The replay tests run the same workflows inside Temporal's sandbox, where its cost does not matter.
+        "workflow_runner": UnsandboxedWorkflowRunner(),
+        "sticky_queue_schedule_to_start_timeout": timedelta(seconds=2),
+        "max_heartbeat_throttle_interval": timedelta(seconds=HEARTBEAT_SECONDS * 0.9),
+        "graceful_shutdown_timeout": DRAIN,
+    }
+    return [
+        Worker(
+            dispatcher.client,
+            task_queue=host_queue(host),
+            workflows=[JobWorkflow],
+            activities=[jobs.advance, jobs.verify],
+            max_concurrent_activities=runtime.settings.worker_jobs,
+            **common,
+        ),
+        Worker(
+            dispatcher.client,
+            task_queue=SHARED_QUEUE,
+            workflows=[AgentWorkflow, KeeperWorkflow],
+            activities=[jobs.deliver, agents.admit, keeper.rebuild, keeper.sweep],
+            **common,
+        ),
+    ]
+
+
+async def _be_present(settings: Settings, database: Database, dispatcher: Dispatcher, host: str, name: str) -> None:
+    for beat in count():
+        with suppress(Unavailable):
+            await workers.beat(database, name, host, settings.home, os.getpid())
+            if beat == 0:  # A new worker may have been given a new key.
+                await dispatcher.wake(await inbox.announce_new_key(database, name))
+        if beat % 10 == 0:
+            await dispatcher.keep_keeper(rebuild=beat == 0)
+        await asyncio.sleep(HEARTBEAT_SECONDS)

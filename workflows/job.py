@@ -1,0 +1,116 @@
+"""A job's life in Temporal: it decides when things happen, and knows nothing of what they are."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from temporalio import workflow
+from temporalio.exceptions import ActivityError, ApplicationError, FailureError
+
+from activities.jobs import JobActivities
+from activities.payloads import SHARED_QUEUE, Delivery, Order, Outcome, Ticket
+from perdure.schema.agents import agent_workflow_id
+from workflows.policies import BRIEF, LONG, history_is_long
+from workflows.story import show
+
+
+@workflow.defn
+class JobWorkflow:
+    @workflow.init
+    def __init__(self, ticket: Ticket) -> None:
+        self._ticket = ticket
+        self._job = ticket.last
+        self._orders = list(ticket.orders)
+        self._ordered = 0
+        self._woken = False
+        self._cancelled = False
+
+    @workflow.run
+    async def run(self, ticket: Ticket) -> Outcome:
+        courier = asyncio.create_task(self._deliver_orders())
+        show(ticket, self._job)
+        while self._job.next != "end":
+            try:
+                match self._job.next:
+                    case "advance":
+                        await self._do(JobActivities.advance, f"advance from cycle {self._job.cycles}")
+                    case "verify":
+                        await self._do(JobActivities.verify, f"check the claim of cycle {self._job.cycles}")
+                    case "park":
+                        await self._park()
+            except (asyncio.CancelledError, ActivityError):  # Activities are retried for ever, so both mean cancel.
+                self._cancel()
+            if self._job.next == "advance" and not self._cancelled and history_is_long(ticket.tuning):
+                workflow.continue_as_new(replace(ticket, last=self._job, orders=self._orders))
+        courier.cancel()
+        if self._job.status == "failed":
+            raise ApplicationError(f"see `perdure show {ticket.job}`", type="JobFailed", non_retryable=True)
+        if self._job.status == "cancelled" and self._cancelled:
+            raise asyncio.CancelledError
+        return self._job
+
+    async def _do(self, activity: Any, summary: str) -> None:
+        self._woken = False
+        self._job = await workflow.execute_activity_method(activity, self._ticket.job, summary=summary, **LONG)
+        show(self._ticket, self._job)
+        if not self._job.has_slot:
+            with suppress(FailureError):  # If the agent's workflow is gone, the keeper's sweep moves its line.
+                agent = workflow.get_external_workflow_handle(agent_workflow_id(self._ticket.agent))
+                await agent.signal("release", self._ticket.job)
+
+    async def _park(self) -> None:
+        """No worker holds anything for a parked job."""
+        with suppress(TimeoutError):
+            await workflow.wait_condition(
+                lambda: self._woken, timeout=self._job.sleep, timeout_summary=self._job.reason
+            )
+        self._job = replace(self._job, next="advance", status="running", reason=None)
+        show(self._ticket, self._job)
+
+    def _cancel(self) -> None:
+        """Abandon the activity under way. The next one fences it, finds the order, and ends the job."""
+        self._cancelled, self._woken = True, False
+        self._order("cancel")
+        if self._job.next != "end":
+            self._job = replace(self._job, next="park", sleep=None)
+
+    async def _deliver_orders(self) -> None:
+        """Beside `advance`, so that a raw pause takes hold before the next tool, as the API's does."""
+        while True:
+            await workflow.wait_condition(lambda: bool(self._orders))
+            batch = self._orders[:100]
+            summary = ", ".join(order for _, order in batch[:5])
+            delivery = Delivery(self._ticket.job, batch)
+            # On the shared queue, so that it never waits behind jobs that fill the host's workers.
+            await workflow.execute_activity_method(
+                JobActivities.deliver, delivery, summary=summary, task_queue=SHARED_QUEUE, **BRIEF
+            )
+            del self._orders[: len(batch)]
+            self._woken = True
+
+    def _order(self, order: Order) -> None:
+        self._ordered += 1
+        self._orders.append((f"{workflow.info().run_id}:{self._ordered}", order))
+
+    # Signals carry no content, and any input given with one is ignored.
+
+    @workflow.signal(description="Look at the inbox. The API sends this after writing to it.")
+    def wake(self, *_: Any) -> None:
+        self._woken = True
+
+    @workflow.signal(description="Stop before the next tool or model call.")
+    def pause(self, *_: Any) -> None:
+        self._order("pause")
+
+    @workflow.signal(description="Go on.")
+    def resume(self, *_: Any) -> None:
+        self._order("resume")
+
+    @workflow.signal(description="Run one cycle, then pause.")
+    def step(self, *_: Any) -> None:
+        self._order("step")
+
+    @workflow.query(description="Status, cycle, last tools and spend.")
+    def status(self) -> Outcome:
+        return self._job
