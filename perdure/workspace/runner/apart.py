@@ -103,16 +103,9 @@ class Apart:
         """Copy under confinement, since the job's processes can swap a folder for a link meanwhile."""
         copy = self._scratch.resolve() / name
         copy.mkdir()
-        confinement = self._plan["system"] and [
-            *self._plan["system"],
-            "--ro-bind",
-            source,
-            source,
-            "--bind",
-            copy,
-            copy,
-        ]
-        done = subprocess.run([*confinement, "cp", "-a", f"{source}/.", copy], capture_output=True)
+        mounts = ["--ro-bind", str(source), str(source), "--bind", str(copy), str(copy)]
+        confinement = self._plan["system"] and self._plan["system"] + mounts
+        done = subprocess.run([*confinement, "cp", "-a", f"{source}/.", str(copy)], capture_output=True)
         if done.returncode:
             raise Refused(f"{source} could not be copied for a check: {done.stderr.decode(errors='replace')[:500]}")
         return copy

@@ -28,11 +28,11 @@ def main() -> None:
     runner.send(b"+")
     answers: dict[int, int] = {}
     while True:
-        ready, _, _ = select.select([runner, woken], [], [])
+        ready, _, _ = select.select([0, woken], [], [])
         if woken in ready:
             os.read(woken, 4096)
         busy = reap(answers)
-        if runner in ready:
+        if 0 in ready:
             verb, rights, _, _ = runner.recvmsg(1, _socket.CMSG_SPACE(16), _socket.MSG_CMSG_CLOEXEC)
             if not verb:
                 return

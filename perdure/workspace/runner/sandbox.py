@@ -34,7 +34,7 @@ class Sandbox:
         with theirs:
             self._process = subprocess.Popen(
                 command,
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stderr=subprocess.PIPE,
                 cwd=cwd,
                 env={"PATH": plan["env"]["PATH"]},
