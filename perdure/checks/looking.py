@@ -7,7 +7,7 @@ import os
 from typing import IO, Any
 
 import regex
-from jsonpointer import JsonPointerException, resolve_pointer  # type: ignore[import-untyped]
+from jsonpointer import JsonPointerException, resolve_pointer
 
 from perdure.checks.output import REGEX_SECONDS, mismatches
 from perdure.checks.scene import Scene
@@ -46,10 +46,10 @@ async def _file(check: checks.FileExistsCheck | checks.FileContainsCheck, scene:
     with scene.workspace.open(check.path) as file:
         size = os.fstat(file.fileno()).st_size
         if isinstance(check, checks.FileExistsCheck):
-            slow = size > SMALL and check.sha256
+            slow = size > SMALL and bool(check.sha256)
             found = await asyncio.to_thread(_exists, check, file, size) if slow else _exists(check, file, size)
         else:
-            slow = size > SMALL or check.regex
+            slow = size > SMALL or bool(check.regex)
             found = await asyncio.to_thread(_contains, check, file, size) if slow else _contains(check, file, size)
     return scene.finding(found[0], f"{check.path} {found[1]}.")
 
@@ -93,9 +93,8 @@ async def _http(check: checks.HttpCheck, scene: Scene) -> Finding:
             faults += [fault for at, value in check.json_at.items() if (fault := _differs(body, at, value))]
         except (ValueError, RecursionError):
             faults.append("The body is not JSON.")
-    return scene.finding(
-        not faults, "\n".join([*faults, f"Status {fetched.status}: {scene.shown(fetched.body, 2000)}"])
-    )
+    shown = scene.shown(fetched.body.decode(errors="replace"), 2000)
+    return scene.finding(not faults, "\n".join([*faults, f"Status {fetched.status}: {shown}"]))
 
 
 def _differs(body: Any, pointer: str, expected: Any) -> str | None:

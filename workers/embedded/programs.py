@@ -36,6 +36,16 @@ def ensure_programs(settings: Settings) -> Programs:
     return Programs(ensure_postgres(settings), ensure_temporal(settings), ensure_bwrap(settings))
 
 
+def ensure_needed(settings: Settings) -> list[Path]:
+    """Only what `perdure up` would run with these settings."""
+    needed = [
+        None if settings.database_url else ensure_postgres(settings),
+        None if settings.temporal_address else ensure_temporal(settings),
+        None if settings.sandbox == "none" else ensure_bwrap(settings),
+    ]
+    return [program for program in needed if program]
+
+
 def ensure_postgres(settings: Settings) -> Path:
     if settings.programs:
         return _provided(settings.programs, "postgres").resolve()

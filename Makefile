@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint soak live constraints
+
+demo: .venv/.installed  ## Run a real job, with a scripted model and a killed worker.
+	$(BIN)/perdure demo
+
+test: .venv/.installed-dev  ## The tests, on real Postgres and Temporal.
+	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
+
+lint: .venv/.installed-dev  ## Style, types and the direction of imports.
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+soak: .venv/.installed-dev  ## The tests that are too slow for every change.
+	$(BIN)/pytest -m soak --timeout 7200
+
+live: .venv/.installed-dev .venv/.installed-live  ## A job against llama.cpp, and against Claude if a key is set.
+	$(BIN)/pytest -m live --timeout 1800 tests/live
+
+constraints: $(BIN)/uv  ## Pin every dependency to its newest release.
+	$(BIN)/uv pip compile -q --upgrade --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q uv
+
+.venv/.installed: $(BIN)/uv pyproject.toml constraints.txt
+	$(BIN)/uv pip install -q -p .venv -c constraints.txt -e .
+	@touch $@
+
+.venv/.installed-%: $(BIN)/uv pyproject.toml constraints.txt
+	$(BIN)/uv pip install -q -p .venv -c constraints.txt -e '.[$*]'
+	@touch $@

@@ -1,0 +1,1 @@
+"""Starting, finding and stopping the service on this machine."""
