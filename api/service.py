@@ -9,6 +9,7 @@ from fastapi import Depends, Request
 from pydantic import BaseModel
 
 from activities.dispatch import Dispatcher
+from activities.intake import Intake
 from perdure.errors import Forbidden
 from perdure.home import Home
 from perdure.schema.access import SCOPES, Scope
@@ -29,6 +30,7 @@ class Service:
         self.home = Home(settings)
         self.host = self.home.host()
         self.vault = Vault(settings)
+        self.intake = Intake(settings, database, dispatcher, self.vault)
         self.changes = Changes(database.url)
         self._errands: set[asyncio.Task[Any]] = set()
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
+from activities.intake import require_secrets
 from api.parameters import Id, Limit, NameCursor
 from api.service import Admin, Caller, Operator, Reader
-from api.submission import require_secrets
 from perdure.journal.messages import Retune
 from perdure.models.registry import validate_name
 from perdure.schema.agents import Agent, AgentChange, AgentSpec, Worker
@@ -23,7 +23,7 @@ async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentC
     change = await service.masked(change)
     if change.model:
         validate_name(change.model)
-    require_secrets(service, change.secrets)
+    require_secrets(service.vault, change.secrets)
     fields = {field: getattr(change, field) for field in given}
     async with caller.database.transaction() as transaction:
         before = await agents.lock(transaction, name)

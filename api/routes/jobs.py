@@ -8,6 +8,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Response
 
+from activities.intake import validate_checks
 from api import submission
 from api.parameters import Cursor, Id, IdFilter, Limit
 from api.service import Caller, Operator, Reader
@@ -124,7 +125,7 @@ async def change_budget(caller: Operator, job: Id, change: BudgetChange) -> Job:
 
 @router.post("/jobs/{job}/items")
 async def add_item(caller: Operator, job: Id, item: ItemSpec) -> Job:
-    submission.validate_checks(item.checks)
+    validate_checks(item.checks)
     if await inbox.count(caller.database, job, "item") >= MAX_ITEMS:
         raise Conflict(f"{MAX_ITEMS} items have already been added to job {job}")
     return await send(caller, job, m.AddItem(by=caller.name, item=item))

@@ -1,0 +1,113 @@
+"""Accepting a job, from the API or from an activity: where it will run, its row, and then its workflow."""
+
+import hashlib
+import json
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from activities.dispatch import Dispatcher
+from perdure.errors import Invalid
+from perdure.home import Home
+from perdure.models.registry import validate_name
+from perdure.schema.checks import Check, JudgeCheck
+from perdure.schema.jobs import JobSpec
+from perdure.secrets import Vault
+from perdure.settings import Settings
+from perdure.store import Database, Session, access, jobs, workers
+from perdure.store.queue import Listing
+from perdure.workspace import refuse_exposure
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A job that is in order, and does not exist yet."""
+
+    id: str
+    spec: JobSpec
+    place: jobs.Placement
+
+
+class Intake:
+    """`submit` does it all. To write rows of your own with the job's, call `draft`, `enter` and `start` in turn.
+
+    Whether the submitter may grant the job's secrets is the caller's to decide.
+    """
+
+    def __init__(self, settings: Settings, database: Database, dispatcher: Dispatcher, vault: Vault) -> None:
+        self.database = database
+        self.dispatcher = dispatcher
+        self.vault = vault
+        self._home = Home(settings)
+        self._host = self._home.host()
+
+    async def submit(self, spec: JobSpec, by: str, key: str | None = None) -> str:
+        """Returns the job's id. Nothing is created unless all is in order, and a `key` makes one job only."""
+        fingerprint = hashlib.sha256(json.dumps(spec.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()
+        if key and (earlier := await jobs.submitted(self.database, key, fingerprint)):
+            return earlier
+        draft = await self.draft(spec)
+        await self.dispatcher.require_temporal()
+        async with self.database.transaction() as transaction:
+            job = await self.enter(transaction, draft, by, key, fingerprint)
+        if job == draft.id:
+            await self.start(draft)
+        return job
+
+    async def draft(self, spec: JobSpec) -> Draft:
+        await self.vault.refresh(self.database)
+        spec, _ = self.vault.mask.scrub(spec)
+        if spec.model:
+            validate_name(spec.model)
+        validate_checks([*spec.checks, *(check for item in spec.items for check in item.checks)])
+        require_secrets(self.vault, spec.secrets)
+        job = secrets.token_hex(6)
+        return Draft(job, spec, await self._place(job, spec))
+
+    async def enter(
+        self, transaction: Session, draft: Draft, by: str, key: str | None = None, fingerprint: str = ""
+    ) -> str:
+        """Returns the draft's id, or that of the job which the key has already made."""
+        spec = draft.spec
+        job = await jobs.create(transaction, draft.id, spec, draft.place, key, fingerprint)
+        if job == draft.id:
+            await access.audit(
+                transaction, by, "job.submit", job, agent=spec.agent, secrets=spec.secrets, network=spec.network
+            )
+        return job
+
+    async def start(self, draft: Draft) -> None:
+        """After the commit. If this is never reached, the keeper starts the job."""
+        spec = draft.spec
+        await self.dispatcher.enlist(spec.agent, [Listing(draft.id, spec.agent, draft.place.host, spec.goal)])
+
+    async def _place(self, job: str, spec: JobSpec) -> jobs.Placement:
+        host = spec.host or (self._host if spec.workspace else await workers.any_host(self.database, self._host))
+        home = self._home.path if host == self._host else await workers.home_of(self.database, host)
+        if home is None:
+            raise Invalid(f"no worker has run on host {host}", "host")
+        if spec.workspace is None:
+            return jobs.Placement(host, home / "workspaces" / job, True, home / "jobs" / job)
+
+        workspace = Path(spec.workspace)
+        if host == self._host:  # Elsewhere, the worker makes the same tests before each attempt.
+            try:
+                workspace = workspace.resolve(strict=True)
+            except (OSError, RuntimeError):
+                raise Invalid(f"there is no folder {workspace} on host {host}", "workspace") from None
+            if not workspace.is_dir():
+                raise Invalid(f"{workspace} is not a folder", "workspace")
+            refuse_exposure(workspace, home)
+        return jobs.Placement(host, workspace, False, home / "jobs" / job)
+
+
+def validate_checks(checks: list[Check]) -> None:
+    for check in checks:
+        if isinstance(check, JudgeCheck) and check.model:
+            validate_name(check.model)
+
+
+def require_secrets(vault: Vault, names: list[str]) -> None:
+    for name in names:
+        if name not in vault.values:
+            raise Invalid(f"there is no secret {name}; store it with `perdure secret set {name}`", "secrets")
