@@ -1,0 +1,67 @@
+"""The `perdure` command."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.harness.messages_api import call, say
+from tests.harness.projects import UNITTEST, buggy_project
+
+
+def test_run_works_in_this_folder_and_shows_its_progress(service, model, tmp_path):
+    (buggy_project(tmp_path) / "api.py").write_text("raise SystemExit('shadowed')")
+    fix = call("edit", path="calc.py", old="a - b", new="a + b")
+    script = model.script(say("Done\x1b]0;title\x07!"), fix, say("Fixed\x1b[2J."))
+    ran = service.cli("run", script.goal, "--check", UNITTEST, cwd=tmp_path)
+
+    assert ran.returncode == 0 and "Fixed" in ran.stdout
+    assert all(words in ran.stderr for words in ("check 1 failed", "sent back", "edit calc.py", "done: verified"))
+    assert "\x1b" not in ran.stdout + ran.stderr
+
+
+def test_exit_codes_tell_how_the_job_stands(service, model):
+    script = model.script(call("read", path="."), call("ask", question="Which?"), call("ask", question="Sure?"))
+    ran = service.cli("run", script.goal, "--fresh", "--cycles=1", "--json")
+    job = json.loads(ran.stdout)["id"]
+    assert (ran.returncode, ran.stderr) == (3, "")
+
+    assert service.cli("budget", job, "--cycles=9", "--watch").returncode == 2
+    assert "is cancelled" in service.cli("cancel", job).stdout
+    assert service.cli("watch", job).returncode == 1
+    assert job in service.cli("jobs", "--status=cancelled").stdout
+    assert json.loads(service.cli("show", job, "--json").stdout)["cycles"] == 2
+
+
+@pytest.mark.parametrize("arguments", [["run"], ["run", "x", "--usd=-1"], ["frobnicate"], ["jobs", "--status=odd"]])
+def test_wrong_usage_exits_with_64_and_no_traceback(service, arguments):
+    ran = service.cli(*arguments)
+    assert ran.returncode == 64 and "Traceback" not in ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("job.toml", 'goal = "GOAL"\nworkspace = "work"\n\n[[checks]]\nkind = "file_exists"\npath = "a"\n'),
+        ("JOB.YML", "goal: GOAL\nworkspace: work\nchecks:\n  - {kind: file_exists, path: a}\n"),
+        ("job.json", '{"goal": "GOAL", "workspace": "work",\n"checks": [{"kind": "file_exists", "path": "a"}]}'),
+    ],
+)
+def test_a_job_file_is_read_as_windows_saves_it(service, model, tmp_path, name, text):
+    (tmp_path / "work").mkdir()
+    script = model.script(call("write", path="a", content=""))
+    (tmp_path / name).write_text(text.replace("GOAL", script.goal), "utf-8-sig", newline="\r\n")
+    job = json.loads(service.cli("run", tmp_path / name, "--json").stdout)
+    assert (job["outcome"], job["workspace"]) == ("verified", str(tmp_path / "work"))
+
+
+def test_help_imports_nothing_heavy():
+    probe = "import sys, perdure_cli.main; print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", probe], text=True).split())
+    assert not loaded & {"pydantic", "httpx", "temporalio", "anthropic", "asyncpg", "fastapi", "rich.console"}
+
+
+def test_the_shell_can_complete_commands(service):
+    asking = {"_PERDURE_COMPLETE": "complete_bash", "COMP_WORDS": "perdure res", "COMP_CWORD": 1}
+    assert "resume" in service.cli(env=asking).stdout.split()
