@@ -5,6 +5,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from api import problems
 from api.guard import MAX_BODY, Guard
@@ -18,13 +19,14 @@ def create_app(service: Service) -> FastAPI:
         title="Perdure",
         version=version("perdure"),
         summary="Durable agents that work until the checks pass.",
-        max_body_size=MAX_BODY,
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"description": "A problem document", "content": {"application/problem+json": {}}}},
         # Both pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
     )
+    # Inside the guard, whose refusal is a problem document. This one counts a body that states no length.
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, service=service)
     problems.install(app)
     for subject in (jobs, journal, approvals, agents, access):

@@ -1,9 +1,6 @@
 """A model that reads its replies from a file, for demonstrations and tests."""
 
 import asyncio
-import json
-import tomllib
-from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -11,6 +8,7 @@ from typing import Annotated, Any, Self
 import yaml
 from pydantic import Field, ValidationError, model_validator
 
+from perdure.documents import PARSERS
 from perdure.models.arguments import checked_arguments
 from perdure.models.base import ModelError, Reply, Request
 from perdure.models.conversation import Call, Prose, Said
@@ -21,12 +19,6 @@ from perdure.settings import Settings
 MAX_BYTES = 10_000_000
 WINDOW = 100_000_000
 """Never reached: a compaction would lose the script's place."""
-PARSERS: dict[str, Callable[[str], Any]] = {
-    ".json": json.loads,
-    ".toml": tomllib.loads,
-    ".yaml": yaml.safe_load,
-    ".yml": yaml.safe_load,
-}
 
 
 class ScriptedCall(Spec):
