@@ -55,7 +55,7 @@ class Ticket:
     goal: str
     tuning: Tuning = Tuning()
     # Carried over when the workflow continues as new.
-    last: Outcome = Outcome()
+    last: Outcome | None = None
     orders: list[tuple[str, Order]] = field(default_factory=list)
 
 

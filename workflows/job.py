@@ -12,7 +12,7 @@ from activities.jobs import JobActivities
 from activities.payloads import SHARED_QUEUE, Delivery, Order, Outcome, Ticket
 from perdure.schema.agents import agent_workflow_id
 from workflows.policies import BRIEF, LONG, history_is_long
-from workflows.story import show
+from workflows.story import headline, progress, show
 
 
 @workflow.defn
@@ -20,7 +20,7 @@ class JobWorkflow:
     @workflow.init
     def __init__(self, ticket: Ticket) -> None:
         self._ticket = ticket
-        self._job = ticket.last
+        self._job = ticket.last or Outcome()
         self._orders = list(ticket.orders)
         self._ordered = 0
         self._woken = False
@@ -34,9 +34,9 @@ class JobWorkflow:
             try:
                 match self._job.next:
                     case "advance":
-                        await self._do(JobActivities.advance, f"advance from cycle {self._job.cycles}")
+                        await self._do(JobActivities.advance)
                     case "verify":
-                        await self._do(JobActivities.verify, f"check the claim of cycle {self._job.cycles}")
+                        await self._do(JobActivities.verify)
                     case "park":
                         await self._park()
             except (asyncio.CancelledError, ActivityError):  # Activities are retried for ever, so both mean cancel.
@@ -50,8 +50,8 @@ class JobWorkflow:
             raise asyncio.CancelledError
         return self._job
 
-    async def _do(self, activity: Any, summary: str) -> None:
-        self._woken = False
+    async def _do(self, activity: Any) -> None:
+        self._woken, summary = False, f"after {progress(self._job)}"
         self._job = await workflow.execute_activity_method(activity, self._ticket.job, summary=summary, **LONG)
         show(self._ticket, self._job)
         if not self._job.has_slot:
@@ -63,7 +63,7 @@ class JobWorkflow:
         """No worker holds anything for a parked job."""
         with suppress(TimeoutError):
             await workflow.wait_condition(
-                lambda: self._woken, timeout=self._job.sleep, timeout_summary=self._job.reason
+                lambda: self._woken, timeout=self._job.sleep, timeout_summary=headline(self._job)
             )
         self._job = replace(self._job, next="advance", status="running", reason=None)
         show(self._ticket, self._job)

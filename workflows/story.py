@@ -15,11 +15,24 @@ def as_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>!#&~|:@])", r"\\\1", text)
 
 
+def progress(job: Outcome) -> str:
+    tools = f" ({', '.join(job.tools)[:100]})" if job.tools else ""
+    return f"cycle {job.cycles}{tools}, ${job.usd:.2f}"
+
+
+def headline(job: Outcome) -> str:
+    return f"{_status(job)} at {progress(job)}"
+
+
+def _status(job: Outcome) -> str:
+    return f"{job.status}: {job.reason or job.outcome}" if job.reason or job.outcome else job.status
+
+
 def show(ticket: Ticket, job: Outcome) -> None:
-    status = f"{job.status}: {job.reason or job.outcome}" if job.reason or job.outcome else job.status
     verdicts = ", ".join(f"{count} {verdict}" for verdict, count in job.verdicts.items())
     lines = [
-        f"**{status}** at cycle {job.cycles}, for agent {as_text(ticket.agent)}",
+        as_text(ticket.goal),
+        f"**{_status(job)}** at cycle {job.cycles}, for agent {as_text(ticket.agent)}",
         f"Last tools: {as_text(', '.join(job.tools))} ({verdicts} so far)" if job.tools else "No tool called yet",
         f"Spent \\${job.usd:.4f} on {job.tokens:,} tokens",
         f"More: `perdure show {ticket.job}`",
