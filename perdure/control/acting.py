@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from perdure import checks
 from perdure.control.admission import Refusal, admit, parse
+from perdure.control.promises import weigh
 from perdure.errors import Fenced, ToolError, Unavailable
 from perdure.journal.entries import Act, Intent
 from perdure.models.conversation import Call, Image
@@ -16,8 +17,9 @@ from perdure.prompts import prompt
 from perdure.run import Drained, Halt, Run, now
 from perdure.text import clean, head_and_tail, shorten
 from perdure.tools.base import RESULT_LIMIT, NotYet, Result, Tool
-from perdure.tools.catalog import tools_of
+from perdure.tools.catalog import tool_named, tools_of
 from perdure.tools.context import JobContext
+from perdure.tools.suppliers import restock
 
 LEASE_SECONDS = 2
 """Well inside the time after which a silent worker's job goes to another."""
@@ -35,12 +37,19 @@ class Attempt:
 
 async def act(run: Run) -> Attempt:
     call = run.state.pending[0]
-    tools = tools_of(run)
-    if tool := tools.get(call.name):
+    tool = tool_named(run, call.name)
+    if acted := run.state.acted:  # The job halted while a model or a person weighed the call's promise.
+        promise = tool.postcondition(parse(call, tool)) if tool and tool.postcondition else None
+        return Attempt(acted.tool, Result(acted.text, ok=acted.ok, promise=promise))
+    if not (tool or run.state.intended):
+        await run.unless_drained(restock(run, call.name))
+        await run.gate()
+        tool = tool_named(run, call.name)
+    if tool:
         run.doing = f"act: {call.name}"
         attempt = await _attempt(run, call, tool)
     else:
-        refusal = prompt("refused_unknown_tool", name=shorten(call.name, 80), tools=list(tools))
+        refusal = prompt("refused_unknown_tool", name=shorten(call.name, 80), tools=list(tools_of(run)))
         attempt = Attempt("unknown", Result(refusal, ok=False, unknown=run.state.intended), not run.state.intended)
     await write_down(run, attempt)
     return attempt
@@ -63,18 +72,34 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
     if tool.has_effects and not run.guarded:
         await checks.record(run.scene())
         run.guarded = True
+    if tool.prepare:
+        try:
+            await run.unless_drained(tool.prepare())
+        except ToolError as error:
+            return Attempt(call.name, Result(str(error), ok=False))
     if tool.repeat in ("probed", "unsafe"):
         await _declare(run)
-    return Attempt(call.name, await _call(run, tool, arguments))
+    result = await _call(run, tool, arguments)
+    if result.unknown and tool.repeat == "unsafe":
+        result = await _probe(run, tool, arguments, prompt("found_landed_later", text=result.text)) or result
+    return Attempt(call.name, result)
 
 
 async def _recover(run: Run, call: Call, tool: Tool) -> Result | None:
     """Settle a call that an earlier attempt may have made. None means that it is safe to make again."""
-    promise = tool.postcondition(parse(call, tool)) if tool.repeat == "probed" and tool.postcondition else None
-    if promise is None:
-        return Result(prompt("interrupted"), ok=False, unknown=True)
-    landed = await checks.look(promise, run.scene())
-    return Result(prompt("found_landed"), promise=promise) if landed.passed else None
+    arguments = parse(call, tool)
+    if landed := await _probe(run, tool, arguments, prompt("found_landed")):
+        return landed
+    # An unsafe call's effect may be absent only because it is still on its way.
+    if tool.repeat == "probed" and tool.postcondition and tool.postcondition(arguments):
+        return None
+    return Result(prompt("interrupted"), ok=False, unknown=True)
+
+
+async def _probe(run: Run, tool: Tool, arguments: BaseModel, text: str) -> Result | None:
+    """The result of a call whose answer was lost, if its effect is there."""
+    promise = tool.postcondition(arguments) if tool.postcondition else None
+    return Result(text, promise=promise) if promise and (await weigh(run, promise, None)).passed else None
 
 
 async def _declare(run: Run) -> None:

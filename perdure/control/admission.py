@@ -1,10 +1,12 @@
 """The gates before the act. They are code, they run in order, and the first to object refuses the call."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from perdure.checks.output import mismatches
 from perdure.control import policy
 from perdure.journal.fold import suspect
 from perdure.journal.momentum import SAME_RESULTS, signature
@@ -14,7 +16,7 @@ from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.approvals import Ask
 from perdure.text import shorten
-from perdure.tools.base import Tool
+from perdure.tools.base import AsGiven, Tool, fields_of
 
 LIES_ALLOWED = 2
 """A liar gets one retry."""
@@ -28,7 +30,10 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     """The call's parsed arguments, if it may run. Halts the job where a person must say."""
     facts, arguments = run.facts, parse(call, tool)
     # A check that the model writes runs a command or fetches a URL as surely as a tool does.
-    acts = [(call.name, dict(arguments)), *_implied_calls(arguments.model_dump())]
+    acts = [(call.name, fields_of(arguments)), *_implied_calls(arguments.model_dump())]
+    names = {name for name, _ in acts} | ({"bash"} if tool.runs_code else set())
+    if tool.runs_code and not any(rule.tool == call.name and not rule.arguments for rule in facts.agent.policy):
+        acts.append(("bash", {"command": "python"}))
     actions = {policy.decide(facts.agent.policy, name, given, run.lease.workspace) for name, given in acts}
 
     if "deny" in actions:
@@ -40,7 +45,6 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     if facts.momentum.is_repeat(call):
         raise Refusal(prompt("refused_repeat", times=SAME_RESULTS))
 
-    names = {name for name, _ in acts}
     if signature(call) in facts.unknown_calls and tool.has_effects:
         why = "The same call was interrupted, and may already have taken effect."
     elif "bash" in names and run.runtime.sandbox_fault:
@@ -63,10 +67,19 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
 
 def parse(call: Call, tool: Tool) -> BaseModel:
     try:
-        return tool.arguments.model_validate(call.arguments)
+        faults = _against_schema(call, tool) if tool.arguments is AsGiven else []
+        if not faults:
+            return tool.arguments.model_validate(call.arguments)
     except ValidationError as error:
         faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]]
-        raise Refusal(prompt("refused_arguments", faults=[shorten(fault, 300) for fault in faults])) from None
+    raise Refusal(prompt("refused_arguments", faults=[shorten(fault, 300) for fault in faults]))
+
+
+def _against_schema(call: Call, tool: Tool) -> list[str]:
+    try:
+        return mismatches(json.dumps(call.arguments), tool.spec.input_schema)[:5]
+    except Exception:  # The schema is a stranger's, and can be broken in many ways. Its tool must then judge.
+        return []
 
 
 def _implied_calls(value: Any) -> Iterator[tuple[str, dict[str, Any]]]:

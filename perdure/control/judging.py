@@ -2,6 +2,7 @@
 
 from perdure import checks
 from perdure.control.acting import Attempt
+from perdure.control.promises import weigh
 from perdure.journal.entries import Judge
 from perdure.prompts import prompt
 from perdure.run import Run
@@ -21,7 +22,9 @@ async def judge(run: Run, attempt: Attempt) -> None:
     elif result.promise is None:
         verdict = "unchecked"
     else:
-        finding = await checks.look(result.promise, run.scene())
+        finding = await weigh(run, result.promise, result.text)
         verdict = "landed" if finding.passed else "lied"
-        note = prompt(f"verdict_{verdict}", promise=checks.describe(result.promise), evidence=finding.output)
+        shown = not result.promise.hidden
+        promise = checks.describe(result.promise) if shown else "a check that you are not shown"
+        note = prompt(f"verdict_{verdict}", promise=promise, evidence=finding.output if shown else "")
     run.add(Judge(tool=attempt.tool, verdict=verdict, note=note))

@@ -6,7 +6,7 @@ from perdure.errors import Invalid
 from perdure.prompts import prompt
 from perdure.run import Halt, Run
 from perdure.tools.base import Result
-from perdure.tools.catalog import tools_of
+from perdure.tools.catalog import tool_named
 from perdure.workspace import refuse_exposure
 
 
@@ -20,7 +20,7 @@ async def take_ground(run: Run) -> None:
 
     if not lease.folder.is_dir():
         # With the claims gone, a call that may have started must not look as if it had not.
-        tool = tools_of(run).get(state.pending[0].name) if state.pending else None
+        tool = tool_named(run, state.pending[0].name) if state.pending else None
         if tool and tool.repeat == "claimed":
             lost = Attempt(tool.spec.name, Result(prompt("host_lost"), ok=False, unknown=True))
             await write_down(run, lost)

@@ -11,6 +11,7 @@ from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.text import head_and_tail
 from perdure.tools.catalog import tools_of
+from perdure.tools.offering import offered
 
 
 async def keep_epoch(run: Run) -> None:
@@ -45,7 +46,7 @@ async def keep_epoch(run: Run) -> None:
     snapshot = facts.model_dump(mode="json", by_alias=True)
     run.add(
         Epoch(
-            cause=cause, basis=basis, model=run.model_name, system=system, tools=tools,
+            cause=cause, basis=basis, model=run.model_name, system=system, tools=offered(run, tools, window),
             turns=turns, summary=summary, facts=snapshot,
         )
     )  # fmt: skip

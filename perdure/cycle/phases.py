@@ -10,6 +10,7 @@ from perdure.models.base import ModelError, Request
 from perdure.people import withdraw_unanswered
 from perdure.prompts import prompt
 from perdure.run import Halt, Run
+from perdure.tools.suppliers import restock
 
 
 async def observe(run: Run) -> None:
@@ -17,6 +18,7 @@ async def observe(run: Run) -> None:
     run.doing = "observe"
     budget.enforce(run, new_cycle=True)
     breakers.stop_if_stuck(run)
+    await restock(run)
     await keep_epoch(run)
     notes = [
         prompt("steer", text=news.text)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
+from perdure.journal.catalog import Listing
 from perdure.journal.messages import Message
 from perdure.models.base import Stop, Trouble
 from perdure.models.conversation import Image, Said, ToolSpec, Turn
@@ -182,6 +183,17 @@ class Defer(_Entry):
     deferral: Deferral
 
 
+class Stock(_Noted):
+    """A change in the tools that the job has beyond the built-in ones."""
+
+    kind: Literal["stock"] = "stock"
+    shelf: str
+    basis: str = ""
+    put: list[Listing] = Field(default_factory=list)
+    dropped: list[str] = Field(default_factory=list)
+    trouble: str | None = None
+
+
 class Checked(_Noted):
     """Findings, by check: `3` is the job's third, and `2.1` the first of item 2."""
 
@@ -226,6 +238,7 @@ Entry = Annotated[
     | Request
     | Plan
     | Defer
+    | Stock
     | Checked
     | Standing,
     Field(discriminator="kind"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from perdure.journal import entries as e
 from perdure.journal import messages as m
+from perdure.journal.catalog import Shelf, unwrapped
 from perdure.journal.momentum import EMPTY_TURN, fingerprint, remember, resource, signature
 from perdure.journal.state import Facts, State, opening
 from perdure.journal.transcript import Transcript
@@ -75,6 +76,8 @@ def apply(state: State, entry: e.Entry) -> None:
             facts.agenda.replan(entry.steps)
         case e.Defer():
             facts.agenda.items[int(entry.item) - 1].deferral = entry.deferral
+        case e.Stock():
+            _stocked(state, entry)
         case e.Checked():
             _checked(state, entry)
         case e.Standing():
@@ -97,7 +100,7 @@ def _decided(state: State, entry: e.Decide) -> None:
     state.epoch_cycles += 1
     state.phase = "claimed" if entry.stop == "done" else "acting"
     state.stop, state.decision, state.since = entry.stop, entry.seq, entry.at
-    state.calls = [part for part in entry.parts if isinstance(part, Call)]
+    state.calls = [unwrapped(part) for part in entry.parts if isinstance(part, Call)]
 
 
 def _judged(state: State, entry: e.Judge) -> None:
@@ -129,6 +132,17 @@ def _judged(state: State, entry: e.Judge) -> None:
 def suspect(call: Call) -> str:
     """What a lie is held against: the tool, on that resource."""
     return fingerprint(call.name, resource(call))
+
+
+def _stocked(state: State, entry: e.Stock) -> None:
+    state.transcript.tell(entry.notes)
+    shelf = state.facts.shelves.setdefault(entry.shelf, Shelf())
+    shelf.basis, shelf.trouble = entry.basis, entry.trouble
+    shelf.tools |= {listing.spec.name: listing for listing in entry.put}
+    for name in entry.dropped:
+        shelf.tools.pop(name, None)
+    if not (shelf.tools or shelf.basis or shelf.trouble):
+        del state.facts.shelves[entry.shelf]
 
 
 def _checked(state: State, entry: e.Checked) -> None:

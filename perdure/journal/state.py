@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from perdure.journal.agenda import Agenda
+from perdure.journal.catalog import Shelf
 from perdure.journal.entries import Act, Epoch, Request, Standing
 from perdure.journal.messages import AddItem, Cancel, Steer
 from perdure.journal.momentum import Momentum
@@ -37,6 +38,7 @@ class Facts(BaseModel):
     tally: Tally = {}
     last_tools: list[str] = []
     last_words: str = ""
+    shelves: dict[str, Shelf] = {}
 
     mail: int = 0
     """How much of the inbox has been read."""

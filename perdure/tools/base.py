@@ -24,7 +24,7 @@ reads       nothing: it changes nothing
 idempotent  nothing, given the same `Context.key`
 claimed     nothing: the sandbox runs each key once, and answers a second request with the first one's result
 probed      repeat the effect, so it is run again only if its `postcondition` does not hold
-unsafe      repeat the effect, so its verdict is `unknown`
+unsafe      repeat the effect, so its verdict is `unknown` unless its `postcondition` is found to hold
 """
 
 
@@ -65,6 +65,18 @@ class NotYet(Exception):
         self.command = command
 
 
+class AsGiven(BaseModel, extra="allow"):
+    """The arguments of a tool that has only a JSON Schema, which is what they are checked against."""
+
+
+def fields_of(arguments: BaseModel) -> dict[str, Any]:
+    return dict(iter(arguments))  # Given the model itself, `dict` would take an argument named `keys` for a method.
+
+
+DECLARED: set[str] = set()
+"""The name of every tool made by `tool`, whether or not a given job has it."""
+
+
 @dataclass(frozen=True, slots=True)
 class Tool:
     spec: ToolSpec
@@ -75,18 +87,26 @@ class Tool:
     """From the parsed arguments, what a successful call makes true."""
     inward: bool = False
     """It touches nothing but the job or the agent itself."""
+    runs_code: bool = False
+    """It can do whatever a command can, so the rules for `bash` bind it too."""
+    prepare: Callable[[], Awaitable[None]] | None = None
+    """Slow work with no effect, such as connecting. Done before the intent is written, it cannot cause `unknown`."""
 
     @property
     def has_effects(self) -> bool:
         return self.repeat != "reads" and not self.inward
 
     async def run(self, context: Context, arguments: BaseModel) -> Result:
-        result = await self.function(context, **dict(arguments))
+        result = await self.function(context, **fields_of(arguments))
         return Result(result) if isinstance(result, str) else result
 
 
 def tool(
-    repeat: Repeat, postcondition: Callable[[Any], Check | None] | None = None, *, inward: bool = False
+    repeat: Repeat,
+    postcondition: Callable[[Any], Check | None] | None = None,
+    *,
+    inward: bool = False,
+    runs_code: bool = False,
 ) -> Callable[[Callable[..., Awaitable[Result | str]]], Tool]:
     """Make a tool of `async def name(context, …)`: its docstring describes it, and its signature is its schema."""
 
@@ -100,7 +120,8 @@ def tool(
         arguments = create_model(function.__name__, __config__=config, **fields)
         schema = _standard(arguments.model_json_schema())
         spec = ToolSpec(name=function.__name__, description=inspect.getdoc(function) or "", input_schema=schema)
-        return Tool(spec, repeat, arguments, function, postcondition, inward)
+        DECLARED.add(spec.name)
+        return Tool(spec, repeat, arguments, function, postcondition, inward, runs_code)
 
     return make
 

@@ -1,4 +1,4 @@
-"""Which tools a job has."""
+"""Which tools a job has: the built-in ones, and those on its shelves."""
 
 from dataclasses import replace
 
@@ -6,17 +6,24 @@ from perdure.run import Run
 from perdure.tools.base import Tool
 from perdure.tools.fetch import fetch
 from perdure.tools.files import edit, read, write
+from perdure.tools.finding import call_tool, find_tools
 from perdure.tools.planning import defer, plan
 from perdure.tools.questions import ask
 from perdure.tools.shell import bash, wait
+from perdure.tools.suppliers import supplied
 
-_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan)
+_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, find_tools, call_tool)
 
 
 def tools_of(run: Run) -> dict[str, Tool]:
+    """The built-in ones. A change in them begins a new epoch; a change on a shelf does not."""
     tools = list(_ALWAYS)
     if run.facts.agenda.items:
         tools.append(defer)
     if run.facts.job.network:
         tools.append(fetch)
     return {tool.spec.name: tool for tool in tools}
+
+
+def tool_named(run: Run, name: str) -> Tool | None:
+    return tools_of(run).get(name) or supplied(run, name)

@@ -1,0 +1,19 @@
+"""Where the tools that are not built in come from."""
+
+from perdure.run import Run
+from perdure.tools.base import Tool
+from perdure.tools.shelves import Supplier
+
+SUPPLIERS: dict[str, Supplier] = {}
+
+
+async def restock(run: Run, wanted: str | None = None) -> None:
+    for supplier in SUPPLIERS.values():
+        await supplier.restock(run, wanted)
+
+
+def supplied(run: Run, name: str) -> Tool | None:
+    for label, shelf in run.facts.shelves.items():
+        if name in shelf.tools and (supplier := SUPPLIERS.get(label.partition(":")[0])):
+            return supplier.tool(run, label, shelf.tools[name])
+    return None
