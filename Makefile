@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint soak live constraints
+.PHONY: demo test lint soak chaos fixtures live constraints
 
 demo: .venv/.installed  ## Run a real job, with a scripted model and a killed worker.
 	$(BIN)/perdure demo
@@ -17,6 +17,12 @@ lint: .venv/.installed-dev  ## Style, types and the direction of imports.
 
 soak: .venv/.installed-dev  ## The tests that are too slow for every change.
 	$(BIN)/pytest -m soak --timeout 7200
+
+chaos: .venv/.installed-dev  ## 50 jobs under 200 faults. SEED=2 gives other faults.
+	$(BIN)/python -m tests.chaos --seed $(or $(SEED),1)
+
+fixtures: .venv/.installed-dev  ## Record the histories and the database that later versions must open.
+	$(BIN)/python -m tests.upgrades.record
 
 live: .venv/.installed-dev .venv/.installed-live  ## A job against llama.cpp, and against Claude if a key is set.
 	$(BIN)/pytest -m live --timeout 1800 tests/live

@@ -3,6 +3,7 @@
 import errno
 import logging
 import time
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from pydantic import BaseModel
@@ -12,6 +13,7 @@ from perdure.control.admission import Refusal, admit, parse
 from perdure.control.promises import weigh
 from perdure.errors import Fenced, ToolError, Unavailable
 from perdure.journal.entries import Act, Intent
+from perdure.journal.momentum import fingerprint
 from perdure.models.conversation import Call, Image
 from perdure.prompts import prompt
 from perdure.run import Drained, Halt, Run, now
@@ -20,6 +22,7 @@ from perdure.tools.base import RESULT_LIMIT, NotYet, Result, Tool
 from perdure.tools.catalog import tool_named, tools_of
 from perdure.tools.context import JobContext
 from perdure.tools.suppliers import restock
+from perdure.workspace.holds import holding, is_held
 
 LEASE_SECONDS = 2
 """Well inside the time after which a silent worker's job goes to another."""
@@ -56,10 +59,14 @@ async def act(run: Run) -> Attempt:
 
 
 def key_of(run: Run) -> str:
-    return f"{run.lease.job}-{run.state.decision}-{run.state.settled + 1}"
+    """A journal that was restored reaches the same positions again, so the call's own id tells the two apart."""
+    state = run.state
+    return f"{run.lease.job}-{state.decision}-{state.settled + 1}-{fingerprint(state.pending[0].id)[:6]}"
 
 
 async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
+    if run.facts.restored and tool.has_effects:
+        return Attempt(call.name, Result(prompt("maybe_before_restore"), ok=False, unknown=True))
     if run.state.intended and (settled := await _recover(run, call, tool)):
         return Attempt(call.name, settled)
     try:
@@ -77,9 +84,10 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
             await run.unless_drained(tool.prepare())
         except ToolError as error:
             return Attempt(call.name, Result(str(error), ok=False))
-    if tool.repeat in ("probed", "unsafe"):
-        await _declare(run)
-    result = await _call(run, tool, arguments)
+    with holding(run.lease.folder, key_of(run)) if tool.repeat == "probed" else nullcontext():
+        if tool.repeat in ("probed", "unsafe"):
+            await _declare(run)
+        result = await _call(run, tool, arguments)
     if result.unknown and tool.repeat == "unsafe":
         result = await _probe(run, tool, arguments, prompt("found_landed_later", text=result.text)) or result
     return Attempt(call.name, result)
@@ -87,11 +95,11 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
 
 async def _recover(run: Run, call: Call, tool: Tool) -> Result | None:
     """Settle a call that an earlier attempt may have made. None means that it is safe to make again."""
-    arguments = parse(call, tool)
+    arguments, in_hand = parse(call, tool), is_held(run.lease.folder, key_of(run))
     if landed := await _probe(run, tool, arguments, prompt("found_landed")):
         return landed
-    # An unsafe call's effect may be absent only because it is still on its way.
-    if tool.repeat == "probed" and tool.postcondition and tool.postcondition(arguments):
+    # The effect may be absent only because it is still on its way: an unsafe call's, or a frozen worker's.
+    if tool.repeat == "probed" and not in_hand and tool.postcondition and tool.postcondition(arguments):
         return None
     return Result(prompt("interrupted"), ok=False, unknown=True)
 
