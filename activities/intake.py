@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from activities.dispatch import Dispatcher
+from activities.tracing import begin_trace
 from perdure.errors import Invalid
 from perdure.home import Home
 from perdure.models.registry import validate_name
@@ -71,6 +72,7 @@ class Intake:
         spec = draft.spec
         job = await jobs.create(transaction, draft.id, spec, draft.place, key, fingerprint)
         if job == draft.id:
+            await begin_trace(transaction, job)
             await access.audit(
                 transaction, by, "job.submit", job, agent=spec.agent, secrets=spec.secrets, network=spec.network
             )

@@ -1,6 +1,7 @@
 """A job's activities. Each takes the job up from its journal, and reports only where it now stands."""
 
 import asyncio
+import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -11,6 +12,7 @@ from temporalio import activity
 
 from activities.dispatch import Dispatcher
 from activities.payloads import Delivery, Outcome
+from activities.tracing import working_for
 from activities.vigil import vigil
 from perdure.cycle import loop
 from perdure.errors import Conflict, Fenced, NotFound, Unavailable
@@ -22,6 +24,8 @@ from perdure.store import access, inbox
 from perdure.store.journal import Overtaken
 
 ATTEMPTS_BEFORE_GIVING_UP = 5
+
+log = logging.getLogger(__name__)
 
 
 class JobActivities:
@@ -53,8 +57,11 @@ class JobActivities:
         with vigil(lambda: _progress(run)):
             while True:
                 try:
-                    async with self._runtime.take_up(job, attempt) as run:
+                    async with working_for(self._runtime.database, job), self._runtime.take_up(job, attempt) as run:
+                        before = run.facts.standing
                         await work(run)
+                        if (after := run.facts.standing) is not before and after.status != "running":
+                            log.info("%s", ": ".join(filter(None, (after.status, after.reason or after.outcome))))
                     return self._outcome(run)
                 except Overtaken:
                     continue
@@ -65,7 +72,7 @@ class JobActivities:
                 except Exception as error:
                     if info.attempt < ATTEMPTS_BEFORE_GIVING_UP or getattr(work, "func", None) is loop.give_up:
                         raise
-                    activity.logger.exception("job %s is given up", job)
+                    log.exception("given up, until a person resumes it")
                     work = partial(loop.give_up, cause=f"{type(error).__name__}: {error}")
 
     def _outcome(self, run: Run) -> Outcome:

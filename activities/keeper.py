@@ -12,16 +12,17 @@ from perdure.errors import Conflict, NotFound
 from perdure.journal.messages import Cancel
 from perdure.run import now
 from perdure.schema.jobs import job_workflow_id
-from perdure.store import Database, inbox, queue
+from perdure.store import Database, access, deletion, inbox, queue
 
 BATCH = 200
 LOOK_BACK = timedelta(minutes=2)
 
 
 class KeeperActivities:
-    def __init__(self, database: Database, dispatcher: Dispatcher) -> None:
+    def __init__(self, database: Database, dispatcher: Dispatcher, retention_days: float | None) -> None:
         self._database = database
         self._dispatcher = dispatcher
+        self._retention_days = retention_days
 
     @activity.defn
     async def rebuild(self) -> int:
@@ -35,7 +36,7 @@ class KeeperActivities:
 
     @activity.defn
     async def sweep(self) -> bool:
-        """Make good every wake-up that was lost. Returns whether more are waiting."""
+        """Make good every wake-up that was lost, and delete what has expired. Returns whether more are waiting."""
         with vigil():
             since = (now() - LOOK_BACK).isoformat()
             if terminated := await self._jobs(f"ExecutionStatus = 'Terminated' AND CloseTime > '{since}'"):
@@ -44,7 +45,17 @@ class KeeperActivities:
                 await self._dispatcher.wake(await queue.admit(self._database, agent, []))
             overdue = await queue.overdue(self._database, BATCH)
             await self._revive(await self._dispatcher.wake(overdue))
-            return len(overdue) == BATCH and len(terminated) < BATCH
+            return await self._expire() == BATCH or (len(overdue) == BATCH and len(terminated) < BATCH)
+
+    async def _expire(self) -> int:
+        days = self._retention_days
+        expired = await deletion.expired(self._database, timedelta(days=days), BATCH) if days else []
+        for job in expired:
+            with suppress(NotFound):
+                async with self._database.transaction() as transaction:
+                    await deletion.delete_job(transaction, job)
+                    await access.audit(transaction, "retention", "job.delete", job)
+        return len(expired)
 
     async def _jobs(self, condition: str) -> set[str]:
         found = self._dispatcher.client.list_workflows(f"WorkflowType = 'JobWorkflow' AND {condition}")

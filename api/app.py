@@ -8,8 +8,8 @@ from fastapi import FastAPI
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from api import problems
-from api.guard import MAX_BODY, Guard
-from api.routes import access, agents, approvals, jobs, journal
+from api.guard import MAX_BODY, PROBES, Guard
+from api.routes import access, agents, approvals, jobs, journal, metrics
 from api.service import Service
 from perdure.store import workers
 
@@ -21,6 +21,7 @@ def create_app(service: Service) -> FastAPI:
         summary="Durable agents that work until the checks pass.",
         generate_unique_id_function=lambda route: route.name,
         responses={"4XX": {"description": "A problem document", "content": {"application/problem+json": {}}}},
+        telemetry={"operation_spans": False, "exclude": lambda scope: scope["path"] in (*PROBES, "/metrics")},
         # Both pages load their scripts from a CDN.
         docs_url=None,
         redoc_url=None,
@@ -29,7 +30,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, service=service)
     problems.install(app)
-    for subject in (jobs, journal, approvals, agents, access):
+    for subject in (jobs, journal, metrics, approvals, agents, access):
         app.include_router(subject.router)
 
     @app.get("/healthz", tags=["health"])

@@ -13,6 +13,7 @@ from api.service import Service
 from perdure.errors import Conflict
 from perdure.settings import Settings
 from perdure.store import Database, migrate
+from perdure.telemetry import logs, tracing
 from workflows.connection import connect, prepare
 
 PATIENCE = 4
@@ -27,8 +28,10 @@ class _Server(uvicorn.Server):
 
 async def serve_api(settings: Settings, stop: asyncio.Event) -> None:
     assert settings.database_url is not None
+    logs.start(settings)
     await migrate(settings.database_url)
     async with AsyncExitStack() as stack:
+        stack.enter_context(tracing.exporting("api"))
         database = await Database.open(
             settings.database_url, connections=settings.database_connections, patience=PATIENCE
         )

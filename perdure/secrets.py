@@ -16,6 +16,7 @@ from perdure.home import Home
 from perdure.models import credentials
 from perdure.settings import Settings
 from perdure.store import Session, access
+from perdure.telemetry import logs
 from perdure.text import clean
 
 M = TypeVar("M", bound=BaseModel)
@@ -94,6 +95,13 @@ class Vault:
     def seal(self, value: str) -> str:
         return self._fernet.encrypt(value.encode()).decode()
 
+    def opens(self, sealed: str) -> bool:
+        try:
+            self._fernet.decrypt(sealed)
+        except InvalidToken:
+            return False
+        return True
+
     async def refresh(self, session: Session, version: str | None = None) -> None:
         """Read the secrets again, unless `version` is the one last read."""
         if version is None or version != self._version:
@@ -101,6 +109,7 @@ class Vault:
             self._version = version
         if (masked := self.values | self._own_keys()) != self._masked:
             self._masked, self.mask = masked, Mask(masked)
+            logs.mask_with(self.mask)
 
     def _open(self, sealed: Mapping[str, str]) -> Iterator[tuple[str, str]]:
         for name, token in sealed.items():

@@ -80,8 +80,12 @@ class Settings(BaseSettings):
     """The most jobs that one worker advances at once."""
     history_events: int = Field(default=2000, ge=10)
     """The length of history at which a workflow continues as new."""
-    retention_days: float | None = Field(default=None, gt=0)
+    retention_days: float | None = Field(default=None, gt=0, le=36_500)
     """Delete jobs this long after they end. Unset, they are kept."""
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    """The least that is logged."""
+    log_format: Literal["text", "json"] | None = None
+    """Unset, text on a terminal and JSON lines elsewhere."""
 
 
 def load_settings(**flags: Any) -> Settings:

@@ -8,7 +8,7 @@ import typer
 
 from perdure.errors import Invalid, PerdureError
 from perdure.text import printable
-from perdure_cli import access, agents, approvals, demo, doctor, jobs, run
+from perdure_cli import access, agents, approvals, demo, doctor, jobs, run, upkeep
 from perdure_cli.service import commands as service
 
 WRONG_USAGE = 64
@@ -28,6 +28,7 @@ for command in (
     *(jobs.pause, jobs.resume, jobs.step, jobs.steer, jobs.cancel, jobs.budget, jobs.item, jobs.compact, jobs.stop_all),
     *(approvals.approvals, approvals.approve, approvals.deny, approvals.answer),
     *(service.up, service.down, service.status, service.worker, service.api, doctor.doctor),
+    *(upkeep.delete, upkeep.backup, upkeep.restore),
     access.audit,
 ):
     app.command()(command)

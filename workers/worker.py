@@ -23,7 +23,9 @@ from perdure.home import Home
 from perdure.runtime import Runtime
 from perdure.settings import Settings
 from perdure.store import Database, inbox, migrate, workers
+from perdure.telemetry import logs, tracing
 from perdure.workspace import sandbox_fault
+from workers.clearing import clear_remains
 from workers.embedded.programs import ensure_bwrap
 from workflows.agent import AgentWorkflow
 from workflows.connection import connect, prepare
@@ -38,8 +40,10 @@ log = logging.getLogger(__name__)
 
 async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
     assert settings.database_url is not None
+    logs.start(settings)
     await migrate(settings.database_url)
     async with AsyncExitStack() as stack:
+        stack.enter_context(tracing.exporting("worker"))
         database = await Database.open(settings.database_url, connections=settings.database_connections)
         stack.push_async_callback(database.close)
         runtime = await _runtime(settings, database)
@@ -53,6 +57,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
 
         async with asyncio.TaskGroup() as tasks:
             presence = tasks.create_task(_be_present(settings, database, dispatcher, host, name))
+            clearing = tasks.create_task(clear_remains(database, host))
             for poller in pollers:
                 tasks.create_task(poller.run())
             log.info("worker %s is ready", name)
@@ -60,6 +65,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             runtime.draining.set()
             await asyncio.gather(*(poller.shutdown() for poller in pollers))
             presence.cancel()
+            clearing.cancel()
         with suppress(Unavailable, TimeoutError):
             await asyncio.wait_for(workers.leave(database, name), 2)
 
@@ -80,7 +86,7 @@ def _pollers(runtime: Runtime, dispatcher: Dispatcher, host: str, name: str) -> 
     """One for the jobs whose workspaces are on this host, and one for what can run anywhere."""
     jobs = JobActivities(runtime, dispatcher)
     agents = AgentActivities(runtime.database, dispatcher)
-    keeper = KeeperActivities(runtime.database, dispatcher)
+    keeper = KeeperActivities(runtime.database, dispatcher, runtime.settings.retention_days)
     common: dict[str, Any] = {
         "identity": name,
         # The replay tests run the same workflows inside Temporal's sandbox, where its cost does not matter.

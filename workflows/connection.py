@@ -2,11 +2,13 @@
 
 import logging
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import AddSearchAttributesRequest
 from temporalio.client import Client
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig, TelemetryFilter
 from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 
 from activities.payloads import Tuning
@@ -30,10 +32,21 @@ async def connect(settings: Settings) -> Client:
     secure = bool(settings.temporal_tls or key or settings.temporal_tls_ca or settings.temporal_tls_cert)
     try:
         return await Client.connect(
-            settings.temporal_address, namespace=settings.temporal_namespace, api_key=key, tls=tls if secure else False
+            settings.temporal_address,
+            namespace=settings.temporal_namespace,
+            api_key=key,
+            tls=tls if secure else False,
+            runtime=_runtime(),
         )
     except (RuntimeError, ValueError) as error:
         raise Unavailable(f"Temporal at {settings.temporal_address} is not answering: {error}") from None
+
+
+@cache
+def _runtime() -> Runtime:
+    """The SDK's core would write to standard error by itself, and warn at length of every attempt that was fenced."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio"), append_log_fields_to_message=False)
+    return Runtime(telemetry=TelemetryConfig(logging=LoggingConfig(TelemetryFilter("ERROR", "ERROR"), forwarding)))
 
 
 def _read(file: Path | None, setting: str) -> bytes | None:

@@ -11,12 +11,12 @@ from fastapi import APIRouter, Header, Query, Response
 from activities.intake import validate_checks
 from api import submission
 from api.parameters import Cursor, Id, IdFilter, Limit
-from api.service import Caller, Operator, Reader
+from api.service import Admin, Caller, Operator, Reader
 from perdure.errors import Conflict, Invalid
 from perdure.journal import messages as m
 from perdure.schema.base import Page
 from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering
-from perdure.store import inbox, jobs
+from perdure.store import deletion, inbox, jobs
 
 LOOK_AGAIN_SECONDS = 5
 
@@ -65,6 +65,14 @@ async def get_job(caller: Reader, job: Id, wait: Annotated[float, Query(ge=0, le
                 return found
             with suppress(TimeoutError):
                 await asyncio.wait_for(changed.wait(), min(left, LOOK_AGAIN_SECONDS))
+
+
+@router.delete("/jobs/{job}", status_code=204)
+async def delete_job(caller: Admin, job: Id) -> None:
+    """Only one that has ended. Its journal goes, and its workspace if Perdure made that."""
+    async with caller.database.transaction() as transaction:
+        await deletion.delete_job(transaction, job)
+        await caller.audit(transaction, "job.delete", job)
 
 
 async def send(caller: Caller, job: str, message: m.Message) -> Job:

@@ -152,6 +152,10 @@ class Client:
     async def cancel(self, job: str) -> Job:
         return await self._post(job, "cancel")
 
+    async def delete(self, job: str) -> None:
+        """Only a job that has ended."""
+        await self.connection.send("DELETE", route("jobs", job))
+
     async def compact(self, job: str) -> Job:
         return await self._post(job, "compact")
 

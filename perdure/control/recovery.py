@@ -18,6 +18,8 @@ async def take_ground(run: Run) -> None:
     if fault := _fault(run):
         raise Halt(status="blocked", reason="stuck", detail=f"{fault}. Put it back and resume, or cancel the job.")
 
+    if run.facts.restored:  # Its folder may be from after it ended.
+        run.workspace.layout.closed.unlink(missing_ok=True)
     if not lease.folder.is_dir():
         # With the claims gone, a call that may have started must not look as if it had not.
         tool = tool_named(run, state.pending[0].name) if state.pending else None

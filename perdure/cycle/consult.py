@@ -7,6 +7,7 @@ from perdure.control import budget
 from perdure.journal.entries import Spend
 from perdure.models.base import ModelError, Reply, Request
 from perdure.run import Halt, Run, now
+from perdure.telemetry import spans
 
 LONGEST_BACKOFF = 120
 LONGEST_RETRY_AFTER = 86_400
@@ -19,7 +20,8 @@ async def consult(run: Run, request: Request, purpose: str, model: str | None = 
     """Raises `ModelError` only for a request that is too long. The caller records a decision's cost itself."""
     budget.enforce(run)
     try:
-        reply = await run.runtime.models.get(model or run.model_name).reply(request)
+        with spans.model_call(run, model or run.model_name, purpose) as note:
+            note(reply := await run.runtime.models.get(model or run.model_name).reply(request))
     except ModelError as error:
         run.add(Spend(purpose=purpose, usage=error.usage, trouble=error.trouble))
         if halt := _halt_for(error, run.facts.troubles.count(error.trouble)):

@@ -18,7 +18,7 @@ async def keep_epoch(run: Run) -> None:
     """Begin a new epoch if there is none, the window is filling, or the prefix would now be different."""
     state, facts = run.state, run.facts
     tools = [tool.spec for tool in tools_of(run).values()]
-    basis = fingerprint(run.model_name, facts.agent.persona, tools)
+    basis = fingerprint(run.model_name, facts.agent.persona, run.lease.workspace, tools)
     window = await run.runtime.models.get(run.model_name).window()
 
     cause: Literal["start", "threshold", "overflow", "request", "change"]

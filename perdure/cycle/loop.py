@@ -9,6 +9,7 @@ from perdure.cycle.claims import needs_checking, settle_claim
 from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
 from perdure.run import Drained, Halt, Run
 from perdure.schema.jobs import ENDED
+from perdure.telemetry import spans
 
 
 async def cycle(run: Run) -> None:
@@ -22,7 +23,8 @@ async def cycle(run: Run) -> None:
         await decide(run)  # The first commit: the decision, with its intents.
     while state.pending:
         await run.gate()
-        await judge(run, await act(run))
+        with spans.tool_call(run):
+            await judge(run, await act(run))
     if state.phase == "acting":
         await reflect(run)
         await pulse(run)  # The second: the results, with their verdicts.
@@ -34,7 +36,8 @@ async def advance(run: Run, seconds: float) -> None:
     async with _until_halted(run):
         await take_ground(run)
         while True:
-            await cycle(run)
+            with spans.cycle(run):
+                await cycle(run)
             if run.state.phase == "claimed":
                 if needs_checking(run):
                     return None

@@ -5,7 +5,7 @@ from perdure.control import breakers, budget
 from perdure.cycle.consult import consult
 from perdure.cycle.epochs import keep_epoch
 from perdure.journal import entries as e
-from perdure.journal.messages import Steer
+from perdure.journal.messages import AddItem, Restored, Steer
 from perdure.models.base import ModelError, Request
 from perdure.people import withdraw_unanswered
 from perdure.prompts import prompt
@@ -20,13 +20,17 @@ async def observe(run: Run) -> None:
     breakers.stop_if_stuck(run)
     await restock(run)
     await keep_epoch(run)
-    notes = [
-        prompt("steer", text=news.text)
-        if isinstance(news, Steer)
-        else prompt("new_item", item=news.item, describe=checks.describe)
-        for news in run.facts.news
-    ]
-    run.add(e.Observe(notes=notes))
+    run.add(e.Observe(notes=[_told(news) for news in run.facts.news]))
+
+
+def _told(news: Steer | AddItem | Restored) -> str:
+    match news:
+        case Steer():
+            return prompt("steer", text=news.text)
+        case AddItem():
+            return prompt("new_item", item=news.item, describe=checks.describe)
+        case Restored():
+            return prompt("restored", at=news.at)
 
 
 async def recall(run: Run) -> None:

@@ -181,6 +181,8 @@ def _heard(state: State, message: m.Message) -> None:
             facts.news.append(message)
             facts.agenda.add_item(message.item)
             _fresh_start(facts)
+        case m.Restored():
+            facts.news.append(message)
         case m.Ruled():
             if request := facts.requests.get(message.request):
                 facts.rulings[message.request] = message.ruling

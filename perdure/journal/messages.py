@@ -1,5 +1,6 @@
 """What people send to a job. Each waits in its inbox until the job writes it into the journal."""
 
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, TypeAdapter
@@ -87,8 +88,16 @@ class Compact(_Message):
     type: Literal["compact"] = "compact"
 
 
+class Restored(_Message):
+    """The job comes from a backup made at this time, and may have done more since than its journal says."""
+
+    lifts = ("approval",)
+    type: Literal["restored"] = "restored"
+    at: datetime
+
+
 Message = Annotated[
-    Pause | Resume | Step | Cancel | Steer | Ruled | Rebudget | AddItem | Retune | Rekey | Compact,
+    Pause | Resume | Step | Cancel | Steer | Ruled | Rebudget | AddItem | Retune | Rekey | Compact | Restored,
     Field(discriminator="type"),
 ]
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from perdure.journal.agenda import Agenda
 from perdure.journal.catalog import Shelf
 from perdure.journal.entries import Act, Epoch, Request, Standing
-from perdure.journal.messages import AddItem, Cancel, Steer
+from perdure.journal.messages import AddItem, Cancel, Restored, Steer
 from perdure.journal.momentum import Momentum
 from perdure.journal.transcript import Transcript
 from perdure.models.base import Stop, Trouble
@@ -45,7 +45,7 @@ class Facts(BaseModel):
     hold_at: int | None = None
     """The `State.position` at which the job pauses."""
     cancel: Cancel | None = None
-    news: list[Steer | AddItem] = []
+    news: list[Steer | AddItem | Restored] = []
     """What the model has yet to be told."""
     steers: list[str] = []
     wants_compaction: bool = False
@@ -64,6 +64,11 @@ class Facts(BaseModel):
     troubles: list[Trouble] = []
     """The latest model calls that failed in a row."""
     budget_band: int = 0
+
+    @property
+    def restored(self) -> bool:
+        """The job has come from a backup since its last decision."""
+        return any(isinstance(news, Restored) for news in self.news)
 
 
 @dataclass(slots=True)

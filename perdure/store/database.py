@@ -55,6 +55,16 @@ class Database:
             )
         return cls(url, pool, patience)
 
+    @classmethod
+    @asynccontextmanager
+    async def opened(cls, url: str, *, patience: float | None = None) -> AsyncIterator["Database"]:
+        """One connection, for one errand."""
+        database = await cls.open(url, connections=1, patience=patience)
+        try:
+            yield database
+        finally:
+            await database.close()
+
     async def close(self) -> None:
         self._pool.terminate()
 

@@ -48,6 +48,10 @@ async def send_to_agent(session: Session, agent: str, message: Message) -> list[
     return await _send(session, message, None, "agent = $6", agent)
 
 
+async def send_to_all(session: Session, message: Message) -> list[str]:
+    return await _send(session, message, None, "true")
+
+
 async def send_to_active(session: Session, message: Message) -> list[str]:
     return await _send(session, message, None, "status <> 'paused'")
 

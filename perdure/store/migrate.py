@@ -9,26 +9,30 @@ MIGRATIONS = {
     int(file.name.split("_")[0]): file
     for file in sorted(files(__package__).joinpath("migrations").iterdir(), key=lambda file: file.name)
 }
+RESTORING = "restoring"
+"""A table that is there only while a restore is unfinished."""
 
 
 async def migrate(url: str) -> None:
     """Safe to call from many processes at once."""
-    database = await Database.open(url, connections=1, patience=None)
-    try:
-        async with database.transaction() as session:
-            await session.execute("SELECT pg_advisory_xact_lock(0, 0)")
-            for version in await missing(session):
-                await session.execute(
-                    "CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY, at timestamptz DEFAULT now())"
-                )
-                await session.execute(MIGRATIONS[version].read_text())
-                await session.execute("INSERT INTO migrations (version) VALUES ($1)", version)
-    finally:
-        await database.close()
+    async with Database.opened(url) as database, database.transaction() as transaction:
+        await apply_missing(transaction)
+
+
+async def apply_missing(transaction: Session) -> None:
+    await transaction.execute("SELECT pg_advisory_xact_lock(0, 0)")
+    for version in await missing(transaction):
+        await transaction.execute(
+            "CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY, at timestamptz DEFAULT now())"
+        )
+        await transaction.execute(MIGRATIONS[version].read_text())
+        await transaction.execute("INSERT INTO migrations (version) VALUES ($1)", version)
 
 
 async def missing(session: Session) -> list[int]:
     """The migrations still to apply. Refuses a database that a newer Perdure has migrated."""
+    if await session.fetchval("SELECT to_regclass($1)", RESTORING):
+        raise Conflict("A restore of this database is under way, or was cut short. Finish it with `perdure restore`.")
     applied: list[int] = []
     if await session.fetchval("SELECT to_regclass('migrations')"):
         applied = [row["version"] for row in await session.fetch("SELECT version FROM migrations")]
@@ -42,8 +46,5 @@ async def missing(session: Session) -> list[int]:
 
 async def probe(url: str) -> None:
     """Raise with the cause if this Perdure cannot use the database."""
-    database = await Database.open(url, connections=1, patience=5)
-    try:
+    async with Database.opened(url, patience=5) as database:
         await missing(database)
-    finally:
-        await database.close()

@@ -1,0 +1,64 @@
+"""The commands that delete, back up and restore."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from perdure_cli.common import AsJson, as_json, remark, say, with_client
+
+if TYPE_CHECKING:
+    from perdure.client import Client
+
+Archive = Annotated[Path, typer.Argument(metavar="FILE", help="The archive, such as perdure.tar.gz.")]
+
+
+def delete(jobs: Annotated[list[str], typer.Argument(metavar="JOB...")], json: AsJson = False) -> None:
+    """Delete ended jobs, with their journals and the workspaces that Perdure made for them."""
+
+    async def each(client: "Client") -> None:
+        for job in jobs:
+            await client.delete(job)
+            if not json:
+                say(f"Deleted job {job}.")
+
+    with_client(each)
+    if json:
+        print(as_json({"items": jobs}))
+
+
+def backup(archive: Archive, json: AsJson = False) -> None:
+    """Write the database and this home's workspaces to one file. Jobs may be running."""
+    from perdure.settings import load_settings
+    from perdure_cli.service.backups import back_up
+
+    settings, archive = load_settings(), archive.resolve()
+    manifest = back_up(settings, archive)
+    size = archive.stat().st_size
+    report = {"file": archive, "bytes": size, "made_at": manifest.made_at, "needs_key": bool(manifest.sealed)}
+    say(as_json(report) if json else f"Wrote {archive} ({size / 1e6:.1f} MB).")
+    if manifest.sealed:
+        key = "PERDURE_SECRET_KEY" if settings.secret_key else settings.home / "secret.key"
+        remark(f"Its secrets are sealed with {key}, which is not in it. Keep a copy of that somewhere else.")
+
+
+def restore(
+    archive: Archive,
+    resume: Annotated[bool, typer.Option("--resume", help="Let unfinished jobs go on, and not be paused.")] = False,
+    drop_secrets: Annotated[bool, typer.Option("--drop-secrets", help="Leave out the stored secrets.")] = False,
+    json: AsJson = False,
+) -> None:
+    """Restore a backup into a new home or an empty database. Unfinished jobs come back paused."""
+    from perdure.settings import load_settings
+    from perdure_cli.service import backups
+
+    manifest, unfinished = backups.restore(load_settings(), archive.resolve(), resume=resume, drop_secrets=drop_secrets)
+    if json:
+        print(as_json({"made_at": manifest.made_at, "unfinished": unfinished, "paused": not resume}))
+        return
+    say(f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC. Start the service with `perdure up`.")
+    if unfinished and not resume:
+        say(
+            f"Unfinished jobs ({unfinished}) are paused, as they may have done more after the backup than they "
+            "remember. See them with `perdure jobs --status paused`, and let each go on with `perdure resume JOB`."
+        )
