@@ -62,6 +62,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
                 tasks.create_task(poller.run())
             log.info("worker %s is ready", name)
             await stop.wait()
+            log.info("worker %s is stopping", name)
             runtime.draining.set()
             await asyncio.gather(*(poller.shutdown() for poller in pollers))
             presence.cancel()
