@@ -1,0 +1,18 @@
+"""The activity behind an agent's medium and slow clocks."""
+
+from temporalio import activity
+
+from activities.payloads import Tick
+from activities.vigil import vigil
+from perdure import clocks
+from perdure.runtime import Runtime
+
+
+class ClockActivities:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+
+    @activity.defn
+    async def tick(self, tick: Tick) -> None:
+        with vigil():
+            await clocks.tick(self._runtime, tick.agent, slow=tick.slow)

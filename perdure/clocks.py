@@ -1,0 +1,32 @@
+"""An agent's medium and slow clocks. They count its jobs' cycles, so an idle agent's stand still."""
+
+import logging
+from collections.abc import Awaitable, Callable
+
+from perdure.errors import Unavailable
+from perdure.memory.condensing import condense
+from perdure.runtime import Runtime
+from perdure.store import memory_episodes
+
+Duty = Callable[[Runtime, str], Awaitable[None]]
+
+log = logging.getLogger(__name__)
+
+
+async def decay(runtime: Runtime, agent: str) -> None:
+    await memory_episodes.decay(runtime.database, agent)
+
+
+MEDIUM: list[Duty] = [condense]
+SLOW: list[Duty] = [decay]
+
+
+async def tick(runtime: Runtime, agent: str, *, slow: bool) -> None:
+    """Each duty is safe to repeat, and one that fails costs the others nothing."""
+    for duty in MEDIUM + SLOW if slow else MEDIUM:
+        try:
+            await duty(runtime, agent)
+        except Unavailable:
+            raise
+        except Exception:
+            log.exception("%s failed for agent %s", duty.__name__, agent)

@@ -1,0 +1,1 @@
+"""What an agent remembers: how it is kept, found, and condensed."""
