@@ -5,6 +5,8 @@ from typing import Literal
 
 SHARED_QUEUE = "perdure"
 KEEPER_ID = "perdure-keeper"
+MEDIUM_CYCLES = 20
+SLOW_CYCLES = 100
 
 Order = Literal["pause", "resume", "step", "cancel"]
 
@@ -66,6 +68,16 @@ class Roster:
     # Carried over when the workflow continues as new.
     starting: list[Ticket] = field(default_factory=list)
     jobs_started: int = 0
+    cycles: int = 0
+    ticked: int = 0
+    """The count of cycles at the clocks' last tick."""
+
+
+@dataclass(frozen=True)
+class Tick:
+    agent: str
+    slow: bool
+    """The slow clock is due, and not only the medium one."""
 
 
 @dataclass(frozen=True)

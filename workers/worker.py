@@ -13,6 +13,7 @@ from typing import Any
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.agents import AgentActivities
+from activities.clocks import ClockActivities
 from activities.dispatch import Dispatcher
 from activities.jobs import JobActivities
 from activities.keeper import KeeperActivities
@@ -109,7 +110,7 @@ def _pollers(runtime: Runtime, dispatcher: Dispatcher, host: str, name: str) -> 
             dispatcher.client,
             task_queue=SHARED_QUEUE,
             workflows=[AgentWorkflow, KeeperWorkflow],
-            activities=[jobs.deliver, agents.admit, keeper.rebuild, keeper.sweep],
+            activities=[jobs.deliver, agents.admit, ClockActivities(runtime).tick, keeper.rebuild, keeper.sweep],
             **common,
         ),
     ]

@@ -1,18 +1,20 @@
-"""An agent's life in Temporal: it starts its jobs and moves its line. Idle, it waits on a condition."""
+"""An agent's life in Temporal: it starts its jobs, moves its line and ticks its clocks. Idle, it only waits."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
 from temporalio import workflow
-from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.exceptions import ActivityError, WorkflowAlreadyStartedError
 
 from activities.agents import AgentActivities
-from activities.payloads import Release, Roster, Ticket, host_queue
+from activities.clocks import ClockActivities
+from activities.payloads import MEDIUM_CYCLES, SLOW_CYCLES, Release, Roster, Tick, Ticket, host_queue
 from perdure.schema.jobs import job_workflow_id
 from workflows.job import JobWorkflow
-from workflows.policies import BRIEF, history_is_long
+from workflows.policies import BRIEF, OPTIONAL, history_is_long
 from workflows.story import as_text, first_attributes
 
 AT_ONCE = 100
@@ -30,14 +32,36 @@ class AgentWorkflow:
         self._released: list[str] = []
         self._line_may_move = False
         self._paused: bool | None = None
+        self._cycles, self._ticked = roster.cycles, roster.ticked
+        self._ticking = False
 
     @workflow.run
     async def run(self, roster: Roster) -> None:
         self._line_may_move = workflow.info().continued_run_id is not None
-        while self._paused is not None or not history_is_long(roster.tuning):
-            await workflow.wait_condition(lambda: bool(self._starting) or self._line_may_move)
+        clocks = asyncio.create_task(self._run_clocks())
+        while not self._should_renew():
+            await workflow.wait_condition(lambda: bool(self._starting) or self._line_may_move or self._should_renew())
             await asyncio.gather(self._start_jobs(), self._move_line())
-        workflow.continue_as_new(replace(roster, starting=self._starting[:CARRIED], jobs_started=self._started))
+        clocks.cancel()
+        roster = replace(roster, jobs_started=self._started, cycles=self._cycles, ticked=self._ticked)
+        workflow.continue_as_new(replace(roster, starting=self._starting[:CARRIED]))
+
+    def _should_renew(self) -> bool:
+        return self._paused is None and not self._ticking and history_is_long(self._roster.tuning)
+
+    async def _run_clocks(self) -> None:
+        """Beside the line, so that no job waits for a tick, and none fails with one."""
+        while True:
+            await workflow.wait_condition(lambda: self._is_due(MEDIUM_CYCLES) and not self._should_renew())
+            tick = Tick(self._roster.agent, slow=self._is_due(SLOW_CYCLES))
+            self._ticked, self._ticking = self._cycles, True
+            summary = f"{'slow' if tick.slow else 'medium'} clock at cycle {self._cycles}"
+            with suppress(ActivityError):
+                await workflow.execute_activity_method(ClockActivities.tick, tick, summary=summary, **OPTIONAL)
+            self._ticking = False
+
+    def _is_due(self, period: int) -> bool:
+        return self._cycles // period > self._ticked // period
 
     async def _start_jobs(self) -> None:
         batch, self._starting = self._starting[:AT_ONCE], self._starting[AT_ONCE:]
@@ -74,9 +98,14 @@ class AgentWorkflow:
         self._starting += tickets
 
     @workflow.signal(description="A job has ended, parked or joined the line.")
-    def release(self, job: str) -> None:
+    def release(self, job: str, cycles: int) -> None:
+        self._cycles += cycles
         self._released.append(job)
         self._line_may_move = True
+
+    @workflow.signal(description="A job has run this many more cycles.")
+    def count(self, cycles: int) -> None:
+        self._cycles += cycles
 
     @workflow.signal(description="The agent was changed, so its line may move.")
     def wake(self, *_: Any) -> None:
@@ -90,6 +119,6 @@ class AgentWorkflow:
     def resume(self, *_: Any) -> None:
         self._paused, self._line_may_move = False, True
 
-    @workflow.query(description="How many jobs the agent has started.")
+    @workflow.query(description="How many jobs the agent has started, and how many cycles they have run.")
     def status(self) -> dict[str, int]:
-        return {"jobs_started": self._started, "jobs_starting": len(self._starting)}
+        return {"jobs_started": self._started, "jobs_starting": len(self._starting), "cycles": self._cycles}

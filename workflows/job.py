@@ -9,7 +9,7 @@ from temporalio import workflow
 from temporalio.exceptions import ActivityError, ApplicationError, FailureError
 
 from activities.jobs import JobActivities
-from activities.payloads import SHARED_QUEUE, Delivery, Order, Outcome, Ticket
+from activities.payloads import MEDIUM_CYCLES, SHARED_QUEUE, Delivery, Order, Outcome, Ticket
 from perdure.schema.agents import agent_workflow_id
 from workflows.policies import BRIEF, LONG, history_is_long
 from workflows.story import headline, progress, show
@@ -23,6 +23,7 @@ class JobWorkflow:
         self._job = ticket.last or Outcome()
         self._orders = list(ticket.orders)
         self._ordered = 0
+        self._reported = self._job.cycles
         self._woken = False
         self._cancelled = False
 
@@ -55,9 +56,16 @@ class JobWorkflow:
         self._job = await workflow.execute_activity_method(activity, self._ticket.job, summary=summary, **LONG)
         show(self._ticket, self._job)
         if not self._job.has_slot:
-            with suppress(FailureError):  # If the agent's workflow is gone, the keeper's sweep moves its line.
-                agent = workflow.get_external_workflow_handle(agent_workflow_id(self._ticket.agent))
-                await agent.signal("release", self._ticket.job)
+            await self._tell_agent("release", self._ticket.job)
+        elif self._job.cycles - self._reported >= MEDIUM_CYCLES:
+            await self._tell_agent("count")
+
+    async def _tell_agent(self, signal: str, *arguments: str) -> None:
+        """Each signal also reports the cycles run since the last, which drive the agent's clocks."""
+        cycles, self._reported = self._job.cycles - self._reported, self._job.cycles
+        with suppress(FailureError):  # If the agent's workflow is gone, the keeper's sweep moves its line.
+            agent = workflow.get_external_workflow_handle(agent_workflow_id(self._ticket.agent))
+            await agent.signal(signal, args=[*arguments, cycles])
 
     async def _park(self) -> None:
         """No worker holds anything for a parked job."""

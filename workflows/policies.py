@@ -21,6 +21,12 @@ _FOREVER = RetryPolicy(initial_interval=timedelta(milliseconds=200), maximum_int
 BRIEF = Options(start_to_close_timeout=timedelta(seconds=7), retry_policy=_FOREVER)
 LONG = Options(start_to_close_timeout=timedelta(days=30), heartbeat_timeout=timedelta(seconds=7), retry_policy=_FOREVER)
 """The heartbeat's timeout is how long a killed worker's job stands still."""
+OPTIONAL = Options(
+    start_to_close_timeout=timedelta(minutes=10),
+    heartbeat_timeout=timedelta(seconds=7),
+    retry_policy=RetryPolicy(maximum_attempts=3),
+)
+"""For work that comes round again anyway."""
 
 
 def history_is_long(tuning: Tuning) -> bool:

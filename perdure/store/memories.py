@@ -24,7 +24,11 @@ async def add(session: Session, owner: str, specs: Sequence[MemorySpec], source:
     """Returns those that were added: a spec whose id is taken is not. `source` and `reason` stand in for missing ones."""
     rows = [
         spec.model_dump()
-        | {"id": spec.id or f"m_{secrets.token_hex(6)}", "source": spec.source or source, "reason": spec.reason or reason}
+        | {
+            "id": spec.id or f"m_{secrets.token_hex(6)}",
+            "source": spec.source or source,
+            "reason": spec.reason or reason,
+        }
         for spec in specs
     ]
     added = await session.fetch(

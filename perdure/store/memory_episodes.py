@@ -48,7 +48,10 @@ async def decay(session: Session, agent: str) -> None:
         """,
         *(agent, DECAY, FORGOTTEN_BELOW),
     )
-    for which, most in (("kind = 'episode' AND source LIKE 'job %'", MOST_EPISODES), (f"source = '{CLOCK}'", MOST_DERIVED)):
+    for which, most in (
+        ("kind = 'episode' AND source LIKE 'job %'", MOST_EPISODES),
+        (f"source = '{CLOCK}'", MOST_DERIVED),
+    ):
         stalest = f"SELECT n FROM memories WHERE owner = $1 AND {which} ORDER BY touched_at DESC, n DESC OFFSET $2"
         await session.execute(f"DELETE FROM memories WHERE n IN ({stalest})", agent, most)
 
