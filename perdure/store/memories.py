@@ -21,7 +21,7 @@ def as_memory(row: Row) -> Memory:
 
 
 async def add(session: Session, owner: str, specs: Sequence[MemorySpec], source: str, reason: str) -> list[Memory]:
-    """Returns those that were added: a spec whose id is taken is not. `source` and `reason` stand in for missing ones."""
+    """Returns those added, which leaves out any whose id is taken. `source` and `reason` are defaults."""
     rows = [
         spec.model_dump()
         | {
