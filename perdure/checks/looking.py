@@ -1,9 +1,10 @@
-"""Run one code check on the workspace as it is."""
+"""Run one code check."""
 
 import asyncio
 import hashlib
 import json
 import os
+from collections.abc import Callable
 from typing import IO, Any
 
 import regex
@@ -12,8 +13,10 @@ from jsonpointer import JsonPointerException, resolve_pointer
 from perdure.checks.output import REGEX_SECONDS, mismatches
 from perdure.checks.scene import Scene
 from perdure.errors import ToolError
+from perdure.prompts import prompt
 from perdure.schema import checks
 from perdure.schema.checks import Check, Finding
+from perdure.workspace import View
 
 SMALL = 256 * 1024
 """Bytes. A file up to this size is read on the event loop, since a thread would cost more than the work."""
@@ -22,13 +25,16 @@ HASH_LIMIT = 4 * 1024**3
 HTTP_SECONDS = 30
 
 
-async def look(check: Check, scene: Scene) -> Finding:
-    """A target that is missing or unreadable is a failed check, not an error."""
+Objection = Callable[[str], str | None]
+"""From a command's output, why its exit code of 0 is not to be believed."""
+
+
+async def look(check: Check, scene: Scene, view: View | None = None, objection: Objection | None = None) -> Finding:
+    """A target that is missing or unreadable is a failed check, not an error. No check writes to the workspace."""
     try:
         match check:
             case checks.CommandCheck():
-                ran = await scene.workspace.run_apart(check.command, timeout=check.timeout, env=scene.secrets)
-                return scene.finding(ran.exit_code == 0 and not ran.timed_out, ran.output)
+                return await _command(check, scene, view or View(), objection)
             case checks.FileExistsCheck() | checks.FileContainsCheck():
                 return await _file(check, scene)
             case checks.HttpCheck():
@@ -40,6 +46,15 @@ async def look(check: Check, scene: Scene) -> Finding:
     except (ToolError, OSError, regex.error) as error:
         return scene.finding(False, str(error))
     raise TypeError(f"code cannot decide a {check.kind} check")
+
+
+async def _command(check: checks.CommandCheck, scene: Scene, view: View, objection: Objection | None) -> Finding:
+    ran = await scene.workspace.run_apart(check.command, timeout=check.timeout, view=view, env=scene.secrets)
+    if ran.timed_out:
+        return scene.finding(False, prompt("check_timed_out", output=ran.output, seconds=check.timeout))
+    if ran.exit_code == 0 and objection and (reason := await asyncio.to_thread(objection, ran.output)):
+        return scene.finding(False, prompt("check_objection", output=ran.output, objection=reason))
+    return scene.finding(ran.exit_code == 0, ran.output)
 
 
 async def _file(check: checks.FileExistsCheck | checks.FileContainsCheck, scene: Scene) -> Finding:

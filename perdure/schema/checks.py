@@ -154,6 +154,9 @@ class Finding(Record):
     """A model's or a person's opinion, not a measurement."""
 
 
+Allowance = Literal["editable", "approved", "set_aside", "extended"]
+
+
 class Change(Record):
     """A difference in what judges the job, against the job's start."""
 
@@ -162,5 +165,5 @@ class Change(Record):
     digest: str
     """Names this exact change, so that an approval covers no other."""
     diff: str = ""
-    allowed: Literal["editable", "approved", "set_aside"] | None = None
+    allowed: Allowance | None = None
     """Why it does not stand in the way of `verified`; absent if it does."""
