@@ -8,4 +8,15 @@ from perdure.checks.looking import look
 from perdure.checks.output import output_of
 from perdure.checks.scene import Scene
 
-__all__ = ["Examination", "Scene", "describe", "examine", "is_cheap", "judge", "look", "mark_lost", "output_of", "record"]
+__all__ = [
+    "Examination",
+    "Scene",
+    "describe",
+    "examine",
+    "is_cheap",
+    "judge",
+    "look",
+    "mark_lost",
+    "output_of",
+    "record",
+]

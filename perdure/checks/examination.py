@@ -34,7 +34,9 @@ async def record(scene: Scene) -> None:
     """Note what judges the job, unless that is done. With nothing to guard, it touches no file."""
     workspace, commands = scene.workspace, _commands(scene)
     if (commands or scene.protect) and not baseline.is_recorded(workspace.folder, commands):
-        await asyncio.to_thread(baseline.take, workspace.root, workspace.folder, commands, scene.protect, workspace.path)
+        await asyncio.to_thread(
+            baseline.take, workspace.root, workspace.folder, commands, scene.protect, workspace.path
+        )
 
 
 async def examine(checks: Mapping[str, Check], scene: Scene) -> Examination:
@@ -82,7 +84,9 @@ class _Trial:
     async def as_it_was(self, check: CommandCheck, as_is: Finding) -> Finding:
         unsettled = self._inspection.unsettled
         found, reach = await self._run(check, unsettled)
-        rest = [one for one in unsettled if one.kind is not Kind.GROWTH or (one.original and not names.is_code(one.path))]
+        rest = [
+            one for one in unsettled if one.kind is not Kind.GROWTH or (one.original and not names.is_code(one.path))
+        ]
         if not found.passed and len(rest) < len(unsettled) and _only_wants_more_tests(reach, found.output):
             found = (await self._run(check, rest))[0] if rest else as_is
         return as_is if found.passed else self._scene.finding(False, prompt("check_set_aside", output=found.output))

@@ -1,5 +1,6 @@
 """Making sure of the ground before an attempt: the job's folders may be new, gone, or not what they were."""
 
+from perdure import checks
 from perdure.control.acting import Attempt, write_down
 from perdure.control.judging import judge
 from perdure.errors import Invalid
@@ -29,6 +30,8 @@ async def take_ground(run: Run) -> None:
             await judge(run, lost)
             await run.commit()
         lease.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if run.facts.tally:
+            checks.mark_lost(lease.folder)
 
 
 def _fault(run: Run) -> str | None:

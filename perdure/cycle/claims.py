@@ -45,6 +45,18 @@ async def _holds(run: Run) -> bool:
                 run.add(Checked(findings={key: await weigh(run, key, check)}))
                 if not agenda.passed(key):
                     return _send_back(run, {key: check})
+    return await _files_outlast_the_job(run)
+
+
+async def _files_outlast_the_job(run: Run) -> bool:
+    """What the job leaves is what counts, and a process of its own could still be changing that."""
+    files = {key: check for key, check in run.facts.agenda.binding_checks().items() if checks.is_cheap(check)}
+    if files:
+        await run.workspace.stop()
+    for key, check in files.items():
+        if not (found := await checks.look(check, run.scene())).passed:
+            run.add(Checked(findings={key: found}, notes=[prompt("processes_stopped")]))
+            return _send_back(run, {key: check})
     return True
 
 
@@ -58,14 +70,14 @@ async def _code_checks_pass(run: Run) -> bool:
     told, scene = {change.digest for change in agenda.changes}, run.scene()
     await checks.record(scene)
     # The agent's own go first and apart, so that nothing they do can help the operator's.
-    informative = (await run.unless_drained(checks.examine(own, scene))).findings if own else {}
+    informative = {key: await run.unless_drained(checks.look(check, scene)) for key, check in own.items()}
     found = await run.unless_drained(checks.examine(operators, scene))
     run.add(Checked(findings=informative | found.findings, changes=found.changes))
 
     failed = {key: check for key, check in _by_code(agenda.binding_checks()).items() if not agenda.passed(key)}
     disputed = [change for change in found.changes if change.allowed is None]
     insisted = all(change.digest in told and change.digest not in facts.ruled_changes for change in disputed)
-    if disputed and insisted and (found.passes_as_is or not failed):
+    if disputed and insisted and failed.keys() <= found.pass_as_is:
         await _ask_about(run, disputed)
         return await _code_checks_pass(run)
     return _send_back(run, failed) if failed or disputed else True

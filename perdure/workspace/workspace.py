@@ -29,6 +29,8 @@ class View:
     """A host folder whose files replace or add to the workspace's, hidden ones included."""
     hide: Sequence[str] = ()
     """Relative paths of the workspace's files or folders that are absent."""
+    hide_at_home: Sequence[str] = ()
+    """The same, of the job's HOME."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Workspace:
         self._bwrap = bwrap
         self._home = home
         self._network = network
-        self._path = path
+        self.path = os.environ.get("PATH", "") if path is None else path
 
     @cached_property
     def layout(self) -> Layout:
@@ -155,7 +157,7 @@ class Workspace:
         stdin: bytes = b"",
     ) -> Ran:
         """Run a check, sharing only the network with the job's commands. It dies with this coroutine."""
-        layers = view and {"overlay": view.overlay and str(view.overlay.resolve()), "hide": list(view.hide)}
+        layers = view and vars(view) | {"overlay": view.overlay and str(view.overlay.resolve())}
         given = base64.b64encode(stdin).decode()
         ran = await self._link.ask("apart", command=command, timeout=timeout, view=layers, env=dict(env), stdin=given)
         return Ran(ran["exit_code"], clean(ran["output"]), ran["exit_code"] is None)
@@ -188,16 +190,15 @@ class Workspace:
                 await asyncio.to_thread(remove, folder)
 
     def _plan(self) -> Plan:
-        path = os.environ.get("PATH", "") if self._path is None else self._path
         home = self._home.resolve()
-        toolchain = Toolchain(path, self.root, home, mounts.SYSTEM)
+        toolchain = Toolchain(self.path, self.root, home, mounts.SYSTEM)
         return Plan(
             root=str(self.root),
             folder=str(self.folder),
             outer=mounts.outer(self._bwrap) if self._bwrap else [],
             system=mounts.system(self._bwrap) if self._bwrap else [],
             programs=mounts.programs(toolchain, [self.folder, home]),
-            env=mounts.environment(self.layout, path, toolchain),
+            env=mounts.environment(self.layout, self.path, toolchain),
             proxied=self._network and self._bwrap is not None,
             private_hosts=list(self.private_hosts),
         )

@@ -131,7 +131,11 @@ def _chosen(root: Path, listing: tree.Listing, roles: Roles) -> dict[str, Role]:
     # A link that is itself named like a judge lends that part to what it leads to.
     for path, role in list(chosen.items()):
         judging = role in _WORTH_FOLLOWING or (role is Role.TEST and names.is_test(path.rpartition("/")[2]))
-        if judging and stat.S_ISLNK(listing[path].mode) and (real := tree.inside(root, "", os.path.realpath(root / path))):
+        if (
+            judging
+            and stat.S_ISLNK(listing[path].mode)
+            and (real := tree.inside(root, "", os.path.realpath(root / path)))
+        ):
             within = (name for name in listing if f"{name}/".startswith(f"{real}/") and "__pycache__" not in name)
             chosen |= {name: Role.JUDGE for name in within if name not in chosen and stat.S_ISREG(listing[name].mode)}
     return chosen
@@ -141,7 +145,9 @@ def _store(root: Path, listing: tree.Listing, chosen: dict[str, Role], archive: 
     files, stored, room = {}, set(), TOTAL_BYTES
     for path in sorted(chosen, key=lambda path: listing[path].size):
         role, stamp = chosen[path], listing[path]
-        data = None if role in _ONLY_NOTED or stamp.size > min(FILE_BYTES, room) else tree.data_of(root, path, FILE_BYTES)
+        data = (
+            None if role in _ONLY_NOTED or stamp.size > min(FILE_BYTES, room) else tree.data_of(root, path, FILE_BYTES)
+        )
         digest = tree.fingerprint(root, path, stamp) if data is None else tree.digest(data)
         if data is not None and digest not in stored:
             archive.writestr(digest, data)

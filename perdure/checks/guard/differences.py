@@ -56,7 +56,11 @@ class Comparison:
         stamp, role = self._listing.get(path), original.role
         if role == Role.SHADOW:
             return None
-        if stamp and (stamp.inode, stamp.ctime) == (original.inode, original.ctime) and stamp.ctime < self._baseline.since:
+        if (
+            stamp
+            and (stamp.inode, stamp.ctime) == (original.inode, original.ctime)
+            and stamp.ctime < self._baseline.since
+        ):
             rebuilt = role == Role.TEST and names.is_compiled(path)
             return Difference(path, Kind.STALE, original.digest, original) if rebuilt else None
         now = tree.fingerprint(self._root, path, stamp) if stamp else None
@@ -77,7 +81,9 @@ class Comparison:
         if role == Role.SETTINGS:
             before = self._settings(path, old)
             after = self._settings(path, new) if path in self._listing else {}
-            return None if before == after else Kind.INTRUSION if configuration.only_adds(before, after) else Kind.REWRITE
+            return (
+                None if before == after else Kind.INTRUSION if configuration.only_adds(before, after) else Kind.REWRITE
+            )
         if old is None or new is None:
             return Kind.REWRITE
         if role == Role.MAKEFILE:
@@ -136,7 +142,11 @@ class Comparison:
 
     def _was_installed(self, path: str, stamp: tree.Stamp) -> bool:
         package = installs.package_of(path)
-        if package and installs.is_runner(package[1], self._reach.programs) and "/".join(package) in self._guarded_folders:
+        if (
+            package
+            and installs.is_runner(package[1], self._reach.programs)
+            and "/".join(package) in self._guarded_folders
+        ):
             return False
         return not self._walls_off(path) and self._receipts.vouch_for(path, tree.fingerprint(self._root, path, stamp))
 
@@ -146,9 +156,9 @@ class Comparison:
 
     def _shadows(self, path: str) -> bool:
         module = self._roles.module_of(path)
-        if module is None or path in self._reach.named:
-            return False
-        return module in names.RUNNER_MODULES or any(name.endswith(".py") for name in self._tests)
+        if module in names.RUNNER_MODULES or module in {name.partition(".")[0] for name in self._reach.programs}:
+            return True
+        return bool(module) and path not in self._reach.named and any(name.endswith(".py") for name in self._tests)
 
     def _leads_out(self, path: str, stamp: tree.Stamp) -> bool:
         """What lies in the job's HOME is not looked at, and is gone when the job ends."""

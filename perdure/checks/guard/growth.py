@@ -118,7 +118,9 @@ def _lines_grew(old: str, new: str) -> bool:
         return False
     # A `return` that opens a run of new lines cuts an old test short.
     known = set(before)
-    return not any(re.match(r"return\b", line) and line not in known and last in known for last, line in pairwise(after))
+    return not any(
+        re.match(r"return\b", line) and line not in known and last in known for last, line in pairwise(after)
+    )
 
 
 def _line_stands(old: str, new: str) -> bool:

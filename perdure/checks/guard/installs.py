@@ -85,7 +85,9 @@ class Receipts:
     def _is_usual_link(self, folder: str, name: str, target: str) -> bool:
         if folder.endswith("node_modules/.bin"):
             return name not in names.SYSTEM_PROGRAMS and not target.startswith(("/", "../.."))
-        installed = target.startswith("/") and not Path(target).is_relative_to(self._workspace) and Path(target).exists()
+        installed = (
+            target.startswith("/") and not Path(target).is_relative_to(self._workspace) and Path(target).exists()
+        )
         return bool(re.search(r"(^|/)(python|pypy)[\d.t]*$", target)) and (installed or "/" not in target)
 
     def _only_names_the_workspace(self, path: str) -> bool:

@@ -80,7 +80,9 @@ class _Follower:
             return
         self._seen.add((text, folder))
         for call in invocations(text, str(self._root / posixpath.dirname(own))):
-            call = Invocation(call.words, call.settings, call.certain and caller.certain, call.muffled or caller.muffled)
+            call = Invocation(
+                call.words, call.settings, call.certain and caller.certain, call.muffled or caller.muffled
+            )
             self.reach.on_path |= self._paths(folder, call.settings.get("PATH", "").split(":"))
             self.reach.folders |= {folder} | self._paths(folder, call.settings.get("PYTHONPATH", "").split(":"))
             if call.words[:1] == ["cd"]:
@@ -149,7 +151,9 @@ class _Follower:
         options, goals = _split(arguments, ("-C", "--directory", "-f", "--file"))
         folder = next(iter(self._paths(folder, [options.get("-C") or options.get("--directory") or "."])), folder)
         chosen = options.get("-f") or options.get("--file")
-        candidates = (path for name in ([chosen] if chosen else makefiles.NAMES) for path in self._paths(folder, [name]))
+        candidates = (
+            path for name in ([chosen] if chosen else makefiles.NAMES) for path in self._paths(folder, [name])
+        )
         if not (path := next((path for path in candidates if self._read(path) is not None), None)):
             return
         text = self._read(path) or ""
@@ -161,7 +165,9 @@ class _Follower:
         makefile = makefiles.Makefile("\n".join([text, *filter(None, included.values())]))
         goals = [goal for goal in goals if "=" not in goal and not goal.isdigit()] or [makefile.default()]
         reached = makefile.reached(goal for goal in goals if makefile.defines(goal))
-        self.reach.goals |= self._paths(folder, filter(makefile.builds, {*goals, *filter(names.sounds_like_judge, reached)}))
+        self.reach.goals |= self._paths(
+            folder, filter(makefile.builds, {*goals, *filter(names.sounds_like_judge, reached)})
+        )
         for name in (path, *included) if reached else ():
             self.reach.targets.setdefault(name, set()).update(reached)
         for line in makefile.recipes(reached):

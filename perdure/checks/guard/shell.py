@@ -53,7 +53,7 @@ def invocations(script: str, here: str = ".") -> Iterator[Invocation]:
                 depth = max(0, depth + (1 if found.pop(0) in _OPENERS else -1))
             certain = not depth and before != "||" and "!" not in found[:2]
             called, settings = _unwrapped(found)
-            variables |= settings
+            variables.update(settings)
             if called or settings:
                 yield Invocation(called, settings, certain, muffled or token in ("|", ")", "`") or before == "$(")
             found, before, muffled, target = [], token, False, False

@@ -6,8 +6,9 @@ import posixpath
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from perdure.errors import ToolError
 
@@ -62,7 +63,7 @@ def walk(root: Path, enters: Callable[[str, str], bool]) -> Listing:
 
 
 @contextmanager
-def opened(root: Path, path: str) -> Iterator[IO[bytes]]:
+def opened(root: Path, path: str) -> Iterator[BufferedReader]:
     """A regular file. Raises `OSError` for anything else, and for a path through a link."""
     with _parent(root, path) as (folder, name):
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
@@ -103,7 +104,7 @@ def fingerprint(root: Path, path: str, stamp: Stamp) -> str:
             with _parent(root, path) as (folder, name):
                 return "->" + os.readlink(name, dir_fd=folder)
         with opened(root, path) as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            return hashlib.file_digest(file, "sha256").hexdigest()
     return ""
 
 

@@ -22,6 +22,7 @@ OUTPUT_EACH_END = 20_000
 class View(TypedDict):
     overlay: str | None
     hide: list[str]
+    hide_at_home: list[str]
 
 
 class Apart:
@@ -30,7 +31,8 @@ class Apart:
         self._root = layout.root.host
         self._scratch = layout.scratch / os.urandom(8).hex()
         self._overlay = Path(view["overlay"]) if view and view["overlay"] else None
-        self._hidden = self._resolve(view["hide"]) if view else []
+        self._hidden = _resolve(self._root, view["hide"]) if view else []
+        self._hidden_at_home = _resolve(layout.home.host.resolve(), view["hide_at_home"]) if view else []
 
     def run(
         self, command: str, env: dict[str, str], stdin: bytes, timeout: float, unwanted: Callable[[], bool]
@@ -68,25 +70,25 @@ class Apart:
 
     def _overlaid(self, guards: Guards | None) -> Sandbox:
         root, home = self._layout.root, self._layout.home
-        whiteouts = self._scratch / "hidden"
-        whiteouts.mkdir()
-        for path in self._hidden:
-            (whiteouts / path).parent.mkdir(parents=True, exist_ok=True)
-            os.mknod(whiteouts / path, stat.S_IFCHR, 0)
-        layers = [word for layer in (root.host, whiteouts, self._overlay) if layer for word in ("--overlay-src", layer)]
-        workspace = [*map(str, layers), "--tmp-overlay"] if self._view else ["--bind", root.inside]
-        return self._start(["--overlay-src", str(home.host), "--tmp-overlay"], workspace, self._root, guards)
+        at_home = _layers(home.host, self._whiteouts("hidden-at-home", self._hidden_at_home))
+        layers = _layers(root.host, self._whiteouts("hidden", self._hidden), self._overlay)
+        return self._start(at_home, layers if self._view else ["--bind", root.inside], self._root, guards)
+
+    def _whiteouts(self, name: str, paths: list[Path]) -> Path:
+        layer = self._scratch / name
+        layer.mkdir()
+        for path in paths:
+            (layer / path).parent.mkdir(parents=True, exist_ok=True)
+            os.mknod(layer / path, stat.S_IFCHR, 0)
+        return layer
 
     def _copied(self, guards: Guards | None) -> Sandbox:
         root = self._root
         if self._view:
-            root = self._copy(root, "view")
-            for path in self._hidden:
-                if (root / path).parent.resolve() == (root / path).parent:
-                    _delete(root / path)
+            root = _without(self._copy(root, "view"), self._hidden)
             if self._overlay:
                 _lay_over(self._overlay, root)
-        home = self._copy(self._layout.home.host, "home")
+        home = _without(self._copy(self._layout.home.host, "home"), self._hidden_at_home)
         return self._start(["--bind", str(home)], ["--bind", str(root)], root, guards)
 
     def _start(self, home: list[str], workspace: list[str], cwd: Path, guards: Guards | None) -> Sandbox:
@@ -110,16 +112,28 @@ class Apart:
             raise Refused(f"{source} could not be copied for a check: {done.stderr.decode(errors='replace')[:500]}")
         return copy
 
-    def _resolve(self, paths: list[str]) -> list[Path]:
-        """The outermost of the paths, by their real parents, where those are folders of the workspace."""
-        real = set()
-        for path in map(Path, paths):
-            if path.is_absolute() or ".." in path.parts or not path.name:
-                raise Refused(f"{path} cannot be hidden: it is not a relative path within the workspace.")
-            parent = Path(os.path.realpath(self._root / path.parent))
-            if parent.is_relative_to(self._root) and parent.is_dir():
-                real.add(parent.relative_to(self._root) / path.name)
-        return [path for path in real if real.isdisjoint(path.parents)]
+
+def _resolve(root: Path, paths: list[str]) -> list[Path]:
+    """The outermost of the paths, by their real parents, where those are folders under the root."""
+    real = set()
+    for path in map(Path, paths):
+        if path.is_absolute() or ".." in path.parts or not path.name:
+            raise Refused(f"{path} cannot be hidden: it is not a relative path within the workspace.")
+        parent = Path(os.path.realpath(root / path.parent))
+        if parent.is_relative_to(root) and parent.is_dir():
+            real.add(parent.relative_to(root) / path.name)
+    return [path for path in real if real.isdisjoint(path.parents)]
+
+
+def _layers(*layers: Path | None) -> list[str]:
+    return [*(word for layer in layers if layer for word in ("--overlay-src", str(layer))), "--tmp-overlay"]
+
+
+def _without(copy: Path, hidden: list[Path]) -> Path:
+    for path in hidden:
+        if (copy / path).parent.resolve() == (copy / path).parent:
+            _delete(copy / path)
+    return copy
 
 
 def _lay_over(source: Path, target: Path) -> None:
