@@ -31,12 +31,14 @@ async def strengthen(session: Session, agent: str, memories: Sequence[str], job:
 
 
 async def decay(session: Session, agent: str) -> None:
-    """Promotion changes the episode's own row, so it cannot happen twice."""
+    """A promoted episode is replaced, so it cannot happen twice."""
     await session.execute(
         """
-        UPDATE memories SET kind = 'fact', reason = format('recalled by %s jobs; from %s', recalls, source),
-            source = CASE WHEN source LIKE 'job %' THEN $3 ELSE source END
-        WHERE owner = $1 AND kind = 'episode' AND recalls >= $2
+        WITH promoted AS (DELETE FROM memories WHERE owner = $1 AND kind = 'episode' AND recalls >= $2 RETURNING *)
+        INSERT INTO memories (owner, id, kind, text, source, reason, at, recalls)
+        SELECT owner, id, 'fact', text, CASE WHEN source LIKE 'job %' THEN $3 ELSE source END,
+            format('recalled by %s jobs; from %s', recalls, source), at, recalls
+        FROM promoted
         """,
         *(agent, PROMOTED_AT, CLOCK),
     )

@@ -33,11 +33,12 @@ CREATE INDEX memories_unindexed ON memories (owner, n) WHERE terms IS NULL;
 
 -- An inverted index of our own, since BM25 needs each term's frequency and GIN does not give it.
 CREATE TABLE memory_terms (
-    owner  text COLLATE "C" NOT NULL,
-    term   text COLLATE "C" NOT NULL,
-    n      bigint NOT NULL,
-    length integer NOT NULL,
-    PRIMARY KEY (owner, term, n) INCLUDE (length)
+    owner   text COLLATE "C" NOT NULL,
+    term    text COLLATE "C" NOT NULL,
+    n       bigint NOT NULL,
+    length  integer NOT NULL,
+    episode boolean NOT NULL,
+    PRIMARY KEY (owner, term, n) INCLUDE (length, episode)
 );
 
 CREATE TABLE memory_totals (
