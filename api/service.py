@@ -12,6 +12,7 @@ from activities.dispatch import Dispatcher
 from activities.intake import Intake
 from perdure.errors import Forbidden
 from perdure.home import Home
+from perdure.memory.index import Index
 from perdure.schema.access import SCOPES, Scope
 from perdure.secrets import Vault
 from perdure.settings import Settings
@@ -30,6 +31,7 @@ class Service:
         self.home = Home(settings)
         self.host = self.home.host()
         self.vault = Vault(settings)
+        self.memory = Index(settings, database)
         self.intake = Intake(settings, database, dispatcher, self.vault)
         self.changes = Changes(database.url)
         self._errands: set[asyncio.Task[Any]] = set()

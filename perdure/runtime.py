@@ -12,6 +12,7 @@ from perdure.journal.entries import ENTRY, Start
 from perdure.journal.fold import apply, fold
 from perdure.journal.projection import keeps_slot
 from perdure.journal.state import State, opening
+from perdure.memory.index import Index
 from perdure.models.registry import Models
 from perdure.run import Run
 from perdure.schema.jobs import JobSpec
@@ -40,6 +41,7 @@ class Runtime:
         """Why commands cannot be confined, although the operator has not waived it."""
         self.models = Models(settings)
         self.vault = Vault(settings)
+        self.memory = Index(settings, database)
         self.draining = asyncio.Event()
         self._folds: OrderedDict[str, _Fold] = OrderedDict()
         self._cached_chars = 0

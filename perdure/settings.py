@@ -70,6 +70,13 @@ class Settings(BaseSettings):
     prices: dict[str, tuple[float, float]] = {}
     """Dollars per million input and output tokens, by model, where the price list has none."""
 
+    embeddings: str = Field(default="Xenova/all-MiniLM-L6-v2", min_length=1)
+    """The model that finds memories by meaning: a Hugging Face name, an absolute folder, or `none`."""
+    embeddings_url: str | None = Field(default=None, pattern=r"^https?://")
+    """An OpenAI-style API that serves that model, as in `https://api.openai.com/v1`. Unset, it runs here."""
+    embeddings_key: SecretStr | None = None
+    """That API's key."""
+
     sandbox: Literal["bubblewrap", "none"] = "bubblewrap"
     """`none` runs commands with the worker's own rights."""
     private_hosts: list[str] = []

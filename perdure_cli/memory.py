@@ -22,7 +22,8 @@ group = subcommands("memory", "Add to, search and correct what agents remember."
 Agent = Annotated[str, typer.Option("--agent", "-a", help="Whose memory.")]
 Shared = Annotated[str | None, typer.Option("--collection", "-c", help="A shared collection, in place of an agent.")]
 Kind = Annotated[
-    str | None, typer.Option(help="fact, constraint, convention, decision, procedure, issue, identity, plan or episode.")
+    str | None,
+    typer.Option(help="fact, constraint, convention, decision, procedure, issue, identity, plan or episode."),
 ]
 MemoryId = Annotated[str, typer.Argument(metavar="ID")]
 
@@ -139,7 +140,9 @@ def take_in(file: Path, agent: Agent = "default", collection: Shared = None, jso
 
 @group.command()
 def share(
-    collection: str, agents: Annotated[list[str] | None, typer.Argument(help="All who may read it.")] = None, json: AsJson = False
+    collection: str,
+    agents: Annotated[list[str] | None, typer.Argument(help="All who may read it.")] = None,
+    json: AsJson = False,
 ) -> None:
     """Make a collection, or change which agents read it."""
     shared = with_client(lambda client: client.collections.put(collection, agents or []), starts_work=True)
@@ -196,7 +199,9 @@ def _read(file: Path) -> list["MemorySpec"]:
                 made = f"m_{hashlib.sha256(f'{said}{seen[said]}'.encode()).hexdigest()[:16]}"
                 specs.append(spec.model_copy(update={"id": spec.id or made}))
         except (ValueError, RecursionError):
-            raise Invalid(f'{file}, line {number}, is not JSON; each line is one memory, as in {{"text": "…"}}') from None
+            raise Invalid(
+                f'{file}, line {number}, is not JSON; each line is one memory, as in {{"text": "…"}}'
+            ) from None
         except Invalid as error:
             raise Invalid(f"{file}, line {number}: {error}") from None
     return specs

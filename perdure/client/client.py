@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from perdure.client.administration import Agents, Approvals, Secrets, Tokens
 from perdure.client.connection import Connection, checked, persist, route, validated
+from perdure.client.memories import Collections, Memories
 from perdure.errors import Unavailable, Unfinished
 from perdure.journal.entries import ENTRY, Entry
 from perdure.schema.access import AuditRecord
@@ -44,6 +45,7 @@ class Client:
         self._patience = patience
         self.agents = Agents(self.connection)
         self.approvals = Approvals(self.connection)
+        self.collections = Collections(self.connection)
         self.secrets = Secrets(self.connection)
         self.tokens = Tokens(self.connection)
 
@@ -55,6 +57,9 @@ class Client:
 
     async def aclose(self) -> None:
         await self.connection.http.aclose()
+
+    def memories(self, agent: str = "default") -> Memories:
+        return Memories(self.connection, ("agents", agent))
 
     async def submit(
         self,

@@ -6,6 +6,7 @@ from perdure.cycle.consult import consult
 from perdure.cycle.epochs import keep_epoch
 from perdure.journal import entries as e
 from perdure.journal.messages import AddItem, Restored, Steer
+from perdure.memory.recalling import reminders
 from perdure.models.base import ModelError, Request
 from perdure.people import withdraw_unanswered
 from perdure.prompts import prompt
@@ -34,8 +35,9 @@ def _told(news: Steer | AddItem | Restored) -> str:
 
 
 async def recall(run: Run) -> None:
+    """Once an epoch, remind the model of what may bear on the work."""
     run.doing = "recall"
-    run.add(e.Recall())
+    run.add(e.Recall(notes=[] if run.state.reminded else await reminders(run)))
 
 
 async def ground(run: Run) -> None:

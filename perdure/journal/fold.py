@@ -35,6 +35,7 @@ def apply(state: State, entry: e.Entry) -> None:
             state.transcript.tell(entry.notes)
             facts.news.clear()
         case e.Recall():
+            state.reminded = True
             state.transcript.tell(entry.notes)
         case e.Ground():
             state.transcript.tell(entry.notes)
@@ -56,7 +57,7 @@ def apply(state: State, entry: e.Entry) -> None:
         case e.Measure():
             facts.momentum.measure((entry.files, entry.bytes))
         case e.Epoch():
-            state.epoch, state.epoch_cycles = entry, 0
+            state.epoch, state.epoch_cycles, state.reminded = entry, 0, entry.cause == "change"
             state.transcript = Transcript(entry.turns, len(entry.system) + len(str(entry.tools)))
             facts.wants_compaction = False
             facts.momentum.repeats.clear()

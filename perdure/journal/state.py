@@ -77,6 +77,8 @@ class State:
     epoch: Epoch | None = None
     transcript: Transcript = field(default_factory=Transcript)
     epoch_cycles: int = 0
+    reminded: bool = False
+    """The conversation already holds what was recalled for it."""
 
     # The cycle under way.
     phase: Phase = "thinking"

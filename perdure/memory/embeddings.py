@@ -1,7 +1,6 @@
 """Vectors for texts: from a small model run here, or from an endpoint. Nothing is loaded until it is needed."""
 
 import asyncio
-import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -18,8 +17,6 @@ Vector = list[float]
 FILES = ("tokenizer.json", "onnx/model_quantized.onnx")
 LONGEST_TOKENS = 256
 RETRY_SECONDS = 60
-
-log = logging.getLogger(__name__)
 
 
 class Embeddings:
@@ -54,9 +51,16 @@ class Embeddings:
             return await asyncio.to_thread(lambda: [model(text) for text in texts])
         except Exception as error:  # The hub, the tokenizer and the runtime each have errors of their own.
             cause = f"{self.name} gave no embeddings: {type(error).__name__}: {str(error).partition(chr(10))[0][:200]}"
-            log.warning("text search serves alone for now. %s", cause)
             self._failed_at, self._loading = time.monotonic(), None
             raise Unavailable(cause) from None
+
+    async def fault(self) -> str | None:
+        """Why it gives no vectors, if it gives none."""
+        try:
+            await asyncio.wait_for(self.embed(["Is this working?"]), 30)
+        except (Unavailable, TimeoutError) as error:
+            return str(error) or f"{self.name} did not answer in 30 s"
+        return None
 
     async def _ask_endpoint(self, texts: Sequence[str]) -> list[Vector]:
         url, key = self._settings.embeddings_url, self._settings.embeddings_key

@@ -1,10 +1,10 @@
 """Finding memories. A search first indexes whatever has been written, so nothing written is ever missed."""
 
 import asyncio
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import UTC, datetime
 from typing import get_args
 
@@ -29,6 +29,8 @@ PATIENCE = 25
 """Seconds that searches wait for one spell of embedding, a download included, before they go on without."""
 
 
+log = logging.getLogger(__name__)
+
 
 class Index:
     def __init__(self, settings: Settings, database: Database) -> None:
@@ -50,7 +52,10 @@ class Index:
             known = await memory_index.survey(self._database, reader)
         if not known.memories:
             return []
-        periods, seeds = dates.periods(text, datetime.now(UTC).date()), limit if hurried and "episode" in kinds else SEEDS + limit
+        periods, seeds = (
+            dates.periods(text, datetime.now(UTC).date()),
+            limit if hurried and "episode" in kinds else SEEDS + limit,
+        )
         episodes = False if "episode" not in kinds else True if len(kinds) == 1 else None
         asked = words(text)[:MOST_WORDS], [period.term for period in periods]
         by_words = memory_index.matching(self._database, known, *asked, seeds, episodes)
@@ -91,19 +96,19 @@ class Index:
             self.embeddings.load()
             self.catch_up(owner)
 
-    def close(self) -> None:
-        for spell in self._spells.values():
-            spell.cancel()
-
     async def _catch_up(self, owner: str) -> None:
         await asyncio.sleep(0.05)  # Memories that come one by one are then indexed in batches.
         database, model = self._database, self.embeddings.name
-        with suppress(Unavailable):  # The next search begins again.
+        try:
             await self.index_terms([owner])
-            while await self._can_embed() and (rows := await memory_index.unembedded(database, [owner], model, VECTORS_BATCH)):
+            while await self._can_embed() and (
+                rows := await memory_index.unembedded(database, [owner], model, VECTORS_BATCH)
+            ):
                 vectors = await self.embeddings.embed([_read(row).body for row in rows])
                 await memory_index.put_vectors(database, model, dict(zip((r["n"] for r in rows), vectors, strict=True)))
                 await self.index_terms([owner])
+        except Unavailable as error:  # A later search begins again.
+            log.warning("the memories of %s are not all indexed: %s", owner, error)
 
     async def _can_embed(self) -> bool:
         if self.embeddings.enabled and self._has_pgvector is None:

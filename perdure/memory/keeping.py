@@ -34,7 +34,7 @@ class Keeper:
         return added
 
     async def correct(self, memory: str, correction: Correction) -> None:
-        """The memory keeps its id. What it said is never recalled again, and stays in its history unless it is a plan."""
+        """It keeps its id. What it said is never recalled again, and stays in its history unless it is a plan."""
         async with self.database.transaction() as transaction:
             if old := await self._hold(transaction, memory):
                 replaced = Version(text=old.text, source=old.source, reason=old.reason, at=old.at)
@@ -53,7 +53,9 @@ class Keeper:
             if old := await self._hold(transaction, memory):
                 sources = [old.source, *(version.source for version in old.superseded)]
                 if self.key and not all(source == CLOCK or source.startswith("job ") for source in sources):
-                    raise Forbidden("A person gave you that memory, so only a person can delete it. Correct it instead.")
+                    raise Forbidden(
+                        "A person gave you that memory, so only a person can delete it. Correct it instead."
+                    )
                 await memories.delete(transaction, self.owner, memory)
                 await self._audit(transaction, "forget", memory, reason=reason)
 

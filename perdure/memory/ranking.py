@@ -12,7 +12,22 @@ from perdure.memory.words import words
 REACH = 2
 """How many memories on either side may lend."""
 
-W = dict(meaning=1.0, answer=0.8, p1=0.5, p2=0.4, n1=0.35, n2=0.25, lend=0.5, day=0.25, speaker=0.4, date=0.6, length=0.1, when=0.15, asks=0.0, opens=0.0)
+W = dict(  # noqa: C408
+    meaning=1.0,
+    answer=0.8,
+    p1=0.5,
+    p2=0.4,
+    n1=0.35,
+    n2=0.25,
+    lend=0.5,
+    day=0.25,
+    speaker=0.4,
+    date=0.6,
+    length=0.1,
+    when=0.15,
+    asks=0.0,
+    opens=0.0,
+)
 UNRELATED = 0.2
 """A memory that shares no word with the question must be at least this like it."""
 

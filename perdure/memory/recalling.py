@@ -47,7 +47,9 @@ async def _choose(run: Run) -> list[Memory]:
     episodes = [memory for memory in newest if memory.kind == "episode"]
 
     facts, summary = run.facts, run.state.epoch.summary if run.state.epoch else ""
-    about = "\n".join([head_and_tail(facts.job.goal, 1000), *(steer[:300] for steer in facts.steers[-2:]), summary[:400]])
+    about = "\n".join(
+        [head_and_tail(facts.job.goal, 1000), *(steer[:300] for steer in facts.steers[-2:]), summary[:400]]
+    )
     if len(knowledge) > KNOWLEDGE:
         index.warm(agent)
         # Apart, or the episodes of a goal that recurs would crowd out all that is known about it.

@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from perdure.store.database import Row, Session
+from perdure.store.database import Database, Row, Session
 from perdure.store.memories import COLUMNS
 
 POSTINGS_READ = 2000
 """Of a commoner term, only the newest are read."""
 SKETCHES_KEPT = 300
 
+_OWNERS = """(
+    SELECT $1::text COLLATE "C" AS name UNION ALL SELECT '@' || name FROM collections WHERE $1 = ANY(readers)
+) owners"""
 _STEMS = "SELECT DISTINCT stem FROM unnest({}) word, unnest(ts_lexize('english_stem', word)) stem"
 
 
@@ -34,11 +37,10 @@ class Survey(NamedTuple):
 
 async def survey(session: Session, reader: str) -> Survey:
     row = await session.fetchrow(
-        """
+        f"""
         SELECT array_agg(name), coalesce(sum(memories), 0)::bigint, coalesce(sum(terms), 0)::bigint,
             bool_or(EXISTS (SELECT FROM memories WHERE owner = name AND terms IS NULL))
-        FROM (SELECT $1 COLLATE "C" AS name UNION ALL SELECT '@' || name FROM collections WHERE $1 = ANY(readers)) owners
-        LEFT JOIN memory_totals ON owner = name
+        FROM {_OWNERS} LEFT JOIN memory_totals ON owner = name
         """,
         reader,
     )
@@ -59,7 +61,8 @@ async def put_terms(session: Session, entries: Sequence[Entry]) -> None:
         WITH claimed AS MATERIALIZED (
             SELECT n FROM memories WHERE n = ANY($2) AND terms IS NULL ORDER BY n FOR NO KEY UPDATE
         ), indexed AS (
-            UPDATE memories SET terms = ARRAY({_STEMS.format("words")}) || dates, day = given.day, speaker = given.speaker
+            UPDATE memories
+            SET terms = ARRAY({_STEMS.format("words")}) || dates, day = given.day, speaker = given.speaker
             FROM json_to_recordset($1) AS given (n bigint, words text[], dates text[], day date, speaker text)
             WHERE memories.n = given.n AND memories.n = ANY(ARRAY(SELECT n FROM claimed))
             RETURNING owner, memories.n, terms, kind
@@ -115,10 +118,20 @@ async def enable_vectors(session: Session) -> bool:
     return bool(await session.fetchval("SELECT enable_memory_vectors()"))
 
 
+async def has_vectors(url: str) -> bool:
+    """For a look from outside, which changes nothing."""
+    database = await Database.open(url, connections=1, patience=5)
+    try:
+        return bool(await database.fetchval("SELECT true FROM pg_available_extensions WHERE name = 'vector'"))
+    finally:
+        await database.close()
+
+
 async def unembedded(session: Session, owners: Sequence[str], model: str, limit: int) -> list[Row]:
     """Those with no vector, or another model's."""
     some = """
-        SELECT n, owner, text, at FROM memories WHERE owner = name AND embedded_by {} $2 ORDER BY embedded_by, n LIMIT $3
+        SELECT n, owner, text, at FROM memories WHERE owner = name AND embedded_by {} $2
+        ORDER BY embedded_by, n LIMIT $3
     """
     pending = f"({some.format('<')}) UNION ALL ({some.format('>')})"
     query = f"SELECT pending.* FROM unnest($1::text[]) name, LATERAL ({pending}) pending"
@@ -133,9 +146,11 @@ async def put_vectors(session: Session, model: str, vectors: dict[int, list[floa
         ), marked AS (
             UPDATE memories SET embedded_by = $1 WHERE n = ANY(ARRAY(SELECT n FROM claimed)) RETURNING n, owner
         ), given AS (
-            SELECT n, owner, vector::halfvec FROM marked JOIN unnest($2::bigint[], $3::text[]) AS sent (n, vector) USING (n)
+            SELECT n, owner, vector::halfvec
+            FROM marked JOIN unnest($2::bigint[], $3::text[]) AS sent (n, vector) USING (n)
         ), stored AS (
-            INSERT INTO memory_vectors SELECT n, vector FROM given ON CONFLICT (n) DO UPDATE SET vector = excluded.vector
+            INSERT INTO memory_vectors SELECT n, vector FROM given
+            ON CONFLICT (n) DO UPDATE SET vector = excluded.vector
         )
         INSERT INTO memory_sketches SELECT n, owner, hashtext($1), binary_quantize(vector) FROM given
         ON CONFLICT (n) DO UPDATE SET model = excluded.model, sketch = excluded.sketch
@@ -169,14 +184,16 @@ async def around(
     side = "SELECT n FROM memories WHERE owner = seed.owner AND n {} seed.n ORDER BY n {} LIMIT $2"
     return await session.fetch(
         f"""
-        WITH seed AS (SELECT n, owner, kind = 'episode' AND source LIKE 'job %' AS alone FROM memories WHERE n = ANY($1)),
-        stretch AS (
+        WITH seed AS (
+            SELECT n, owner, source LIKE 'job %' AS alone FROM memories WHERE n = ANY($1)
+        ), stretch AS (
             SELECT n, CASE WHEN alone THEN ARRAY[n]
                 ELSE ARRAY(SELECT n FROM ({side.format("<", "DESC")}) earlier ORDER BY n) || n
                     || ARRAY({side.format(">", "ASC")}) END AS ns
             FROM seed
         ), linked AS (
-            SELECT ns[place] AS n, max(ns[place - 1]) AS previous FROM stretch, generate_subscripts(ns, 1) place GROUP BY 1
+            SELECT ns[place] AS n, max(ns[place - 1]) AS previous
+            FROM stretch, generate_subscripts(ns, 1) place GROUP BY 1
         )
         SELECT linked.n, previous, memory.* FROM linked, LATERAL (
             SELECT kind, source, day, speaker, cardinality(terms) AS length, left(text, 1000) AS text,
@@ -198,9 +215,9 @@ async def newest(session: Session, reader: str, most: dict[str, int]) -> list[Ro
     """The newest that the reader may see, up to so many of each kind."""
     return await session.fetch(
         f"""
-        SELECT latest.* FROM (SELECT $1 AS name UNION ALL SELECT '@' || name FROM collections WHERE $1 = ANY(readers)) o,
-            unnest($2::text[], $3::integer[]) AS each (wanted, most),
-            LATERAL (SELECT {COLUMNS} FROM memories WHERE owner = name AND kind = wanted ORDER BY n DESC LIMIT most) latest
+        SELECT latest.* FROM {_OWNERS}, unnest($2::text[], $3::integer[]) AS each (wanted, most), LATERAL (
+            SELECT {COLUMNS} FROM memories WHERE owner = name AND kind = wanted ORDER BY n DESC LIMIT most
+        ) latest
         """,
         *(reader, list(most), list(most.values())),
     )

@@ -7,17 +7,19 @@ from perdure.tools.base import Tool
 from perdure.tools.fetch import fetch
 from perdure.tools.files import edit, read, write
 from perdure.tools.finding import call_tool, find_tools
+from perdure.tools.memory import correct, forget, recall, remember
 from perdure.tools.planning import defer, plan
 from perdure.tools.questions import ask
 from perdure.tools.shell import bash, wait
 from perdure.tools.suppliers import supplied
 
 _ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, find_tools, call_tool)
+_MEMORY = (remember, recall, correct, forget)
 
 
 def tools_of(run: Run) -> dict[str, Tool]:
     """The built-in ones. A change in them begins a new epoch; a change on a shelf does not."""
-    tools = list(_ALWAYS)
+    tools = [*_ALWAYS, *_MEMORY]
     if run.facts.agenda.items:
         tools.append(defer)
     if run.facts.job.network:

@@ -14,9 +14,11 @@ from temporalio.service import RPCError
 
 from perdure.errors import Conflict, PerdureError
 from perdure.home import Home
+from perdure.memory.embeddings import Embeddings
 from perdure.models import credentials
 from perdure.settings import Settings, load_settings
 from perdure.store import probe
+from perdure.store.memory_index import has_vectors
 from perdure.workspace import sandbox_fault
 from perdure_cli.service.instance import answer, holder, locate, without_passwords
 from perdure_cli.service.status import live_workers
@@ -140,6 +142,24 @@ def model(settings: Settings) -> Finding:
     return Finding("warning", f"no key here for {settings.model}", f"Export {provider}_API_KEY.")
 
 
+def memory(settings: Settings) -> Finding:
+    alone = "text search serves alone"
+    if settings.embeddings == "none":
+        return Finding("off", f"{alone}: embeddings are turned off")
+    running = locate(settings)
+    url = settings.database_url or (running and running.database_url)
+    try:
+        if url and not asyncio.run(has_vectors(url)):
+            return Finding(
+                "warning", f"{alone}: Postgres lacks pgvector", "Install pgvector 0.7 or later, and restart."
+            )
+    except PerdureError:
+        return Finding("off", "Postgres is needed first")
+    if fault := asyncio.run(Embeddings(settings).fault()):
+        return Finding("warning", f"{alone}: {fault}", "See 'Embeddings' in docs/memory.md.")
+    return Finding("ok", f"text search, and {settings.embeddings}")
+
+
 CHECKS: list[Callable[[Settings], Finding]] = [
     home,
     disk,
@@ -151,6 +171,7 @@ CHECKS: list[Callable[[Settings], Finding]] = [
     api,
     workers,
     model,
+    memory,
 ]
 REMOTE_CHECKS: list[Callable[[Settings], Finding]] = [api, workers]
 

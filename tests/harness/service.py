@@ -55,6 +55,7 @@ class Service:
         self.url = f"http://127.0.0.1:{self.port}"
         foreign = ("PERDURE_", "ANTHROPIC_", "OPENAI_", "OTEL_", "TEMPORAL_")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
+        inherited["PERDURE_EMBEDDINGS"] = "none"  # A test that wants the model unsets this.
         self.env = _overlay(inherited, {"PERDURE_HOME": self.home, "PERDURE_PORT": self.port} | env)
         self.settings = Settings(home=self.home)
         self.token = self.env.get("PERDURE_TOKEN") or Home(self.settings).token()
