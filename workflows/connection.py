@@ -83,6 +83,8 @@ async def _add_attributes(client: Client) -> bool:
         request = AddSearchAttributesRequest(namespace=client.namespace, search_attributes=wanted)
         await client.operator_service.add_search_attributes(request, timeout=_PATIENCE)
     except RPCError as error:
+        if error.status == RPCStatusCode.ALREADY_EXISTS:  # Another process was first.
+            return True
         log.warning(
             "jobs cannot be filtered in the Web UI until %s are registered: %s", ", ".join(wanted), error.message
         )

@@ -31,6 +31,13 @@ async def home_of(session: Session, host: str) -> Path | None:
 
 
 async def any_host(session: Session, preferred: str) -> str:
-    """The preferred host, unless only others have a live worker."""
-    host = await session.fetchval("SELECT host FROM live_workers ORDER BY host = $1 DESC, random() LIMIT 1", preferred)
+    """The preferred host, unless only others have a live worker, or only others ever had one."""
+    host = await session.fetchval(
+        """
+        SELECT host FROM workers ORDER BY id IN (SELECT id FROM live_workers) DESC, host = $1 DESC,
+            greatest(now() - seen_at, interval '1 hour'), random()
+        LIMIT 1
+        """,
+        preferred,
+    )
     return str(host or preferred)
