@@ -13,9 +13,10 @@ from perdure.home import Home
 from perdure.models.registry import validate_name
 from perdure.schema.checks import Check, JudgeCheck
 from perdure.schema.jobs import JobSpec
+from perdure.schema.proposals import Proposal
 from perdure.secrets import Vault
 from perdure.settings import Settings
-from perdure.store import Database, Session, access, jobs, workers
+from perdure.store import Database, Session, access, jobs, lore, proposals, workers
 from perdure.store.queue import Listing
 from perdure.workspace import refuse_exposure
 
@@ -55,6 +56,15 @@ class Intake:
             await self.start(draft)
         return job
 
+    async def accept(self, proposal: Proposal, by: str | None) -> Proposal:
+        """Make a proposed goal a job, once. `by` is None where the agent's autonomy allows it."""
+        draft = await self.draft(proposal.spec)
+        async with self.database.transaction() as transaction:
+            accepted = await proposals.decide(transaction, proposal.id, draft.id, by)
+            await self.enter(transaction, draft, by or f"job {proposal.source}")
+        await self.start(draft)
+        return accepted
+
     async def draft(self, spec: JobSpec) -> Draft:
         await self.vault.refresh(self.database)
         spec, _ = self.vault.mask.scrub(spec)
@@ -73,6 +83,8 @@ class Intake:
         job = await jobs.create(transaction, draft.id, spec, draft.place, key, fingerprint)
         if job == draft.id:
             await begin_trace(transaction, job)
+            if spec.lore:
+                await lore.give(transaction, job, spec.lore, by)
             await access.audit(
                 transaction, by, "job.submit", job, agent=spec.agent, secrets=spec.secrets, network=spec.network
             )

@@ -7,6 +7,7 @@ from fastapi import Path, Query
 _NAME = r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$"
 
 Id = Annotated[str, Path(pattern=_NAME)]
+Number = Annotated[int, Path(ge=0, lt=2**63)]
 IdFilter = Annotated[str | None, Query(pattern=_NAME)]
 Limit = Annotated[int, Query(ge=1, le=10_000)]
 Cursor = Annotated[int | None, Query(ge=0, lt=2**63, description="The `next` of the page before.")]

@@ -6,7 +6,10 @@ from collections.abc import Awaitable, Callable
 from perdure.errors import Unavailable
 from perdure.memory.condensing import condense
 from perdure.runtime import Runtime
-from perdure.store import memory_episodes
+from perdure.store import inbox, memory_episodes
+
+WATCH_EVERY = 50
+"""Cycles of its own that a job runs between the watchdog's looks, however many others turn the clock."""
 
 Duty = Callable[[Runtime, str], Awaitable[None]]
 
@@ -17,8 +20,12 @@ async def decay(runtime: Runtime, agent: str) -> None:
     await memory_episodes.decay(runtime.database, agent)
 
 
+async def watch(runtime: Runtime, agent: str) -> None:
+    await inbox.call_watchdog(runtime.database, agent, WATCH_EVERY)
+
+
 MEDIUM: list[Duty] = [condense]
-SLOW: list[Duty] = [decay]
+SLOW: list[Duty] = [watch, decay]
 
 
 async def tick(runtime: Runtime, agent: str, *, slow: bool) -> None:

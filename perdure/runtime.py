@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from perdure.journal.chain import first_break
 from perdure.journal.entries import ENTRY, Start
@@ -16,6 +16,7 @@ from perdure.memory.index import Index
 from perdure.models.registry import Models
 from perdure.run import Run
 from perdure.schema.jobs import JobSpec
+from perdure.schema.proposals import Proposal
 from perdure.secrets import Vault
 from perdure.settings import Settings
 from perdure.store import Database
@@ -32,15 +33,26 @@ class _Fold(NamedTuple):
     hash: bytes
 
 
+class Intake(Protocol):
+    """The way for a job to bring another into being."""
+
+    vault: Vault
+
+    async def accept(self, proposal: Proposal, by: str | None) -> Proposal: ...
+
+
 class Runtime:
-    def __init__(self, settings: Settings, database: Database, bwrap: Path | None, sandbox_fault: str | None) -> None:
+    def __init__(
+        self, settings: Settings, database: Database, intake: Intake, bwrap: Path | None, sandbox_fault: str | None
+    ) -> None:
         self.settings = settings
         self.database = database
         self.bwrap = bwrap
         self.sandbox_fault = sandbox_fault
         """Why commands cannot be confined, although the operator has not waived it."""
         self.models = Models(settings)
-        self.vault = Vault(settings)
+        self.intake = intake
+        self.vault = intake.vault
         self.memory = Index(settings, database)
         self.draining = asyncio.Event()
         self._folds: OrderedDict[str, _Fold] = OrderedDict()

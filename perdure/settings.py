@@ -59,6 +59,8 @@ class Settings(BaseSettings):
 
     model: str = "claude-sonnet-5-6"
     """The default model."""
+    language: str | None = None
+    """The language of replies, such as `German`. Unset, the model chooses."""
     context_window: int | None = Field(default=None, ge=2000)
     """Tokens; overrides what the provider reports."""
     max_output_tokens: int = Field(default=32_000, ge=1)

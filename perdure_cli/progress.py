@@ -58,6 +58,10 @@ class Narrator:
                     yield "yellow", "sent back to work"
             case e.Reflect() if entry.warning:
                 yield "yellow", "warned: no progress"
+            case e.Deliberate():
+                yield "magenta", "coached" if entry.rescue else "drafted and criticised"
+            case e.Watch() if entry.notes:
+                yield from (("yellow", f"watchdog: {shorten(alert, 160)}") for alert in entry.alerts.values())
             case e.Epoch() if entry.cause not in ("start", "change"):
                 yield "dim", "conversation compacted"
             case e.Input() if isinstance(entry.message, Steer):
@@ -134,6 +138,7 @@ def summary(job: Job) -> Iterator[str]:
             yield f"           {item.deferral.reason} Needs: {item.deferral.unblock}"
     for change in job.changes:
         yield f"  {change.change:<8} {change.path} ({(change.allowed or 'not allowed').replace('_', ' ')})"
+    yield from (f"  alert    {alert}" for alert in job.alerts)
     if job.handoff:
         yield "\n" + head_and_tail(job.handoff, 4000)
     if job.outcome == "unverified":

@@ -15,6 +15,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from activities.agents import AgentActivities
 from activities.clocks import ClockActivities
 from activities.dispatch import Dispatcher
+from activities.intake import Intake
 from activities.jobs import JobActivities
 from activities.keeper import KeeperActivities
 from activities.payloads import SHARED_QUEUE, host_queue
@@ -22,6 +23,7 @@ from activities.vigil import HEARTBEAT_SECONDS
 from perdure.errors import Unavailable
 from perdure.home import Home
 from perdure.runtime import Runtime
+from perdure.secrets import Vault
 from perdure.settings import Settings
 from perdure.store import Database, inbox, migrate, workers
 from perdure.telemetry import logs, tracing
@@ -47,10 +49,10 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
         stack.enter_context(tracing.exporting("worker"))
         database = await Database.open(settings.database_url, connections=settings.database_connections)
         stack.push_async_callback(database.close)
-        runtime = await _runtime(settings, database)
-        stack.push_async_callback(runtime.models.aclose)
         client = await connect(settings)
         dispatcher = Dispatcher(client, await prepare(client, settings))
+        runtime = await _runtime(settings, database, Intake(settings, database, dispatcher, Vault(settings)))
+        stack.push_async_callback(runtime.models.aclose)
         host = Home(settings).host()
         name = f"{host}-{os.getpid()}-{secrets.token_hex(2)}"
         pollers = _pollers(runtime, dispatcher, host, name)
@@ -72,14 +74,14 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             await asyncio.wait_for(workers.leave(database, name), 2)
 
 
-async def _runtime(settings: Settings, database: Database) -> Runtime:
+async def _runtime(settings: Settings, database: Database, intake: Intake) -> Runtime:
     bwrap, fault = None, None
     if settings.sandbox != "none":
         bwrap = await asyncio.to_thread(ensure_bwrap, settings)
         fault = sandbox_fault(bwrap) if bwrap else "bubblewrap is not to be had on this platform"
     if fault:
         log.warning("no sandbox can start, so each command will need approval: %s", fault)
-    runtime = Runtime(settings, database, None if fault else bwrap, fault)
+    runtime = Runtime(settings, database, intake, None if fault else bwrap, fault)
     await runtime.models.warm()
     return runtime
 

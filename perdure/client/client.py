@@ -4,6 +4,7 @@ import asyncio
 import time
 import uuid
 from collections.abc import AsyncIterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Self, TypeVar, overload
 
@@ -11,20 +12,18 @@ import httpx
 from pydantic import BaseModel
 
 from perdure.client.administration import Agents, Approvals, Secrets, Tokens
-from perdure.client.connection import Connection, checked, persist, route, validated
+from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
+from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
 from perdure.errors import Unavailable, Unfinished
 from perdure.journal.entries import ENTRY, Entry
 from perdure.schema.access import AuditRecord
 from perdure.schema.agents import Worker
 from perdure.schema.base import Page
-from perdure.schema.checks import Check
 from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Status, Steering
 from perdure.settings import load_settings
 
 M = TypeVar("M", bound=BaseModel)
-CheckLike = Check | dict[str, Any] | str
-"""A string is a command."""
 
 
 class Client:
@@ -46,6 +45,8 @@ class Client:
         self.agents = Agents(self.connection)
         self.approvals = Approvals(self.connection)
         self.collections = Collections(self.connection)
+        self.lore = Rules(self.connection)
+        self.proposals = Proposals(self.connection)
         self.secrets = Secrets(self.connection)
         self.tokens = Tokens(self.connection)
 
@@ -72,7 +73,7 @@ class Client:
     ) -> Job:
         """`fields` are those of `JobSpec`. A request whose answer is lost is sent again, and makes one job."""
         given: dict[str, Any] = dict(goal) if isinstance(goal, JobSpec) else {"goal": goal}
-        given["checks"] = [*given.get("checks", []), *_checks(checks)]
+        given["checks"] = [*given.get("checks", []), *as_checks(checks)]
         if workspace is not None:
             given["workspace"] = str(Path(workspace).absolute())
         spec, headers = validated(JobSpec, given | fields), {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
@@ -170,8 +171,9 @@ class Client:
     async def set_budget(self, job: str, **parts: float | None) -> Job:
         return await self._post(job, "budget", validated(BudgetChange, parts))
 
-    async def add_item(self, job: str, title: str, checks: Sequence[CheckLike]) -> Job:
-        return await self._post(job, "items", validated(ItemSpec, {"title": title, "checks": _checks(checks)}))
+    async def add_item(self, job: str, title: str, checks: Sequence[CheckLike], due: datetime | None = None) -> Job:
+        item = validated(ItemSpec, {"title": title, "checks": as_checks(checks), "due": due})
+        return await self._post(job, "items", item)
 
     async def _post(self, job: str, action: str, body: BaseModel | None = None) -> Job:
         return await self.connection.call(Job, "POST", route("jobs", job, action), body)
@@ -185,9 +187,3 @@ class Client:
 
     def audit(self, *, subject: str | None = None) -> AsyncIterator[AuditRecord]:
         return self.connection.pages(Page[AuditRecord], route("audit"), subject=subject)
-
-
-def _checks(checks: Sequence[CheckLike]) -> list[Check | dict[str, Any]]:
-    if isinstance(checks, str):
-        checks = [checks]
-    return [{"kind": "command", "command": check} if isinstance(check, str) else check for check in checks]

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -15,11 +15,14 @@ from pydantic_core import to_json
 from perdure.errors import Conflict, Forbidden, Invalid, NotFound, PerdureError, Unauthorized, Unavailable
 from perdure.home import Home
 from perdure.schema.base import Page, explain
+from perdure.schema.checks import Check
 from perdure.settings import Settings
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
 Body = BaseModel | Mapping[str, Any] | None
+CheckLike = Check | dict[str, Any] | str
+"""A string is a command."""
 
 _ERRORS = {error.status: error for error in (Unauthorized, Forbidden, NotFound, Conflict, Unavailable)}
 
@@ -44,6 +47,12 @@ def validated(model: type[M], fields: Mapping[str, Any]) -> M:
         fault = error.errors()[0]
         field, cause = explain(fault["loc"], fault)
         raise Invalid(cause, field) from None
+
+
+def as_checks(checks: Sequence[CheckLike]) -> list[Check | dict[str, Any]]:
+    if isinstance(checks, str):
+        checks = [checks]
+    return [{"kind": "command", "command": check} if isinstance(check, str) else check for check in checks]
 
 
 class Connection:

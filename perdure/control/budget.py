@@ -4,11 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from perdure.control.handoff import handoff
-from perdure.prompts import prompt
 from perdure.run import Halt, Run, now
-
-MARKS = (0.5, 0.8, 0.95)
-"""The shares of the budget at which the model is told."""
 
 
 def _meters(run: Run) -> Iterator[tuple[str, float, float]]:
@@ -34,10 +30,6 @@ def enforce(run: Run, *, new_cycle: bool = False) -> None:
         raise Halt(status="blocked", reason="budget", detail=detail, until=midnight, handoff=handoff(run))
 
 
-def pressure(run: Run) -> tuple[int, list[str]]:
-    """How many marks are passed, and a note if that is more than before."""
-    name, used, limit = max(_meters(run), key=lambda meter: meter[1] / meter[2])
-    band = sum(used / limit >= mark for mark in MARKS)
-    if band <= run.facts.budget_band:
-        return band, []
-    return band, [prompt("budget_pressure", name=name, used=used, limit=limit, last=band == len(MARKS))]
+def tightest(run: Run) -> tuple[str, float, float]:
+    """The part of the budget that is nearest its limit: its name, what is used, and the limit."""
+    return max(_meters(run), key=lambda meter: meter[1] / meter[2])

@@ -70,7 +70,7 @@ async def summarise(run: Run, turns: list[Turn], window: int) -> str:
     """Falls back on the last summary where the model gives none: nothing binding rests on it."""
     assert run.state.epoch is not None
     earlier, limit = run.state.epoch.summary, max(int(min(SUMMARY * window, LONGEST_SUMMARY)), 100)
-    record = head_and_tail("\n".join(_lines(turns[1:])), window * CHARS_PER_TOKEN // 3)
+    record = head_and_tail(record_of(turns[1:]), window * CHARS_PER_TOKEN // 3)
     if not record:
         return earlier
     run.doing = "compact"
@@ -82,8 +82,12 @@ async def summarise(run: Run, turns: list[Turn], window: int) -> str:
         reply = await consult(run, request, "summary")
     except ModelError:
         return earlier
-    summary = "\n".join(part.text for part in reply.parts if isinstance(part, Prose))
-    return head_and_tail(summary, limit * CHARS_PER_TOKEN) or earlier
+    return head_and_tail(reply.prose, limit * CHARS_PER_TOKEN) or earlier
+
+
+def record_of(turns: Iterable[Turn]) -> str:
+    """A conversation as plain text, for a model that is not part of it."""
+    return "\n".join(_lines(turns))
 
 
 def _lines(turns: Iterable[Turn]) -> Iterator[str]:

@@ -4,11 +4,13 @@ from typing import Literal
 
 from perdure import checks
 from perdure.cycle.compaction import carried, must_compact, split, summarise
+from perdure.cycle.guidance import guidance
 from perdure.journal.entries import Epoch
 from perdure.journal.momentum import fingerprint
 from perdure.models.conversation import Prose, Thinking, Turn
 from perdure.prompts import prompt
 from perdure.run import Run
+from perdure.store import lore
 from perdure.text import head_and_tail
 from perdure.tools.catalog import tools_of
 from perdure.tools.offering import offered
@@ -18,7 +20,9 @@ async def keep_epoch(run: Run) -> None:
     """Begin a new epoch if there is none, the window is filling, or the prefix would now be different."""
     state, facts = run.state, run.facts
     tools = [tool.spec for tool in tools_of(run).values()]
-    basis = fingerprint(run.model_name, facts.agent.persona, run.lease.workspace, tools)
+    basis = fingerprint(
+        run.model_name, facts.agent.persona, facts.agent.language, facts.lore_changes, run.lease.workspace, tools
+    )
     window = await run.runtime.models.get(run.model_name).window()
 
     cause: Literal["start", "threshold", "overflow", "request", "change"]
@@ -39,10 +43,7 @@ async def keep_epoch(run: Run) -> None:
     else:
         return
 
-    system = prompt(
-        "system", job=facts.job, agent=facts.agent, agenda=facts.agenda, describe=checks.describe,
-        workspace=run.lease.workspace, secrets=sorted(run.secrets),
-    )  # fmt: skip
+    system = await _system_prompt(run, window)
     snapshot = facts.model_dump(mode="json", by_alias=True)
     run.add(
         Epoch(
@@ -52,6 +53,22 @@ async def keep_epoch(run: Run) -> None:
     )  # fmt: skip
     if summary:
         await run.commit()  # It was paid for.
+
+
+async def _system_prompt(run: Run, window: int) -> str:
+    facts, lease = run.facts, run.lease
+    return prompt(
+        "system",
+        job=facts.job,
+        agent=facts.agent,
+        agenda=facts.agenda,
+        describe=checks.describe,
+        workspace=lease.workspace,
+        secrets=sorted(run.secrets),
+        language=facts.agent.language or run.runtime.settings.language,
+        lore=await lore.binding(lease.database, lease.agent, str(lease.workspace), lease.job),
+        guidance=guidance(run, window),
+    )
 
 
 def _without_thinking(turns: list[Turn]) -> list[Turn]:

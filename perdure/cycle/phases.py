@@ -2,10 +2,14 @@
 
 from perdure import checks
 from perdure.control import breakers, budget
+from perdure.cycle import dialectic, watchdog
 from perdure.cycle.consult import consult
+from perdure.cycle.drives import grounding
 from perdure.cycle.epochs import keep_epoch
+from perdure.cycle.senses import perceive
 from perdure.journal import entries as e
 from perdure.journal.messages import AddItem, Restored, Steer
+from perdure.journal.momentum import STUCK_AT
 from perdure.memory.recalling import reminders
 from perdure.models.base import ModelError, Request
 from perdure.people import withdraw_unanswered
@@ -15,13 +19,16 @@ from perdure.tools.suppliers import restock
 
 
 async def observe(run: Run) -> None:
-    """Take in what people have said, unless the job may not go on."""
+    """Take in what people have said and what the senses show, unless the job may not go on."""
     run.doing = "observe"
     budget.enforce(run, new_cycle=True)
+    if run.facts.momentum.staleness >= STUCK_AT and not run.facts.coached:
+        await dialectic.rescue(run)
     breakers.stop_if_stuck(run)
     await restock(run)
     await keep_epoch(run)
-    run.add(e.Observe(notes=[_told(news) for news in run.facts.news]))
+    readings, sensed = await perceive(run)
+    run.add(e.Observe(notes=[*map(_told, run.facts.news), *sensed], readings=readings))
 
 
 def _told(news: Steer | AddItem | Restored) -> str:
@@ -43,8 +50,9 @@ async def recall(run: Run) -> None:
 async def ground(run: Run) -> None:
     """Tell the model what only code can know for sure."""
     run.doing = "ground"
-    band, warning = budget.pressure(run)
-    run.add(e.Ground(notes=warning, budget_band=band, context_tokens=run.state.transcript.tokens))
+    if run.facts.wants_inspection:
+        await watchdog.inspect(run)
+    run.add(grounding(run))
 
 
 async def decide(run: Run) -> None:
@@ -53,6 +61,8 @@ async def decide(run: Run) -> None:
     assert epoch is not None
     request = Request(epoch.system, run.state.transcript.turns, epoch.tools, run.lease.blob)
     try:
+        if run.facts.agent.dialectic and not run.state.deliberated:
+            await dialectic.deliberate(run, request)
         reply = await consult(run, request, "decide")
     except ModelError:
         return  # The request was too long, so the next pass begins with a compaction.

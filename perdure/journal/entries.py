@@ -38,6 +38,8 @@ class Observe(_Noted):
     """What people and the world have said since the last cycle."""
 
     kind: Literal["observe"] = "observe"
+    readings: dict[str, str] = Field(default_factory=dict)
+    """Fingerprints: of each sense that was read, and of what it gave."""
 
 
 class Recall(_Noted):
@@ -51,8 +53,11 @@ class Ground(_Noted):
 
     kind: Literal["ground"] = "ground"
     context_tokens: int
-    budget_band: int = 0
-    """How many of the budget's warning marks have been passed."""
+    situation: str = ""
+    drives: dict[str, float] = Field(default_factory=dict)
+    """Budget, deadline, novelty and coherence, each from 0 to 1, where above 0."""
+    bands: dict[str, int] = Field(default_factory=dict)
+    """How many of its marks each pressure has passed."""
 
 
 class Decide(_Entry):
@@ -157,6 +162,20 @@ class Spend(_Entry):
     trouble: Trouble | None = None
 
 
+class Deliberate(_Noted):
+    """What coaches said of a draft of the next decision, or of a job that is about to be declared stuck."""
+
+    kind: Literal["deliberate"] = "deliberate"
+    rescue: bool = False
+
+
+class Watch(_Noted):
+    """All that the watchdog finds wrong."""
+
+    kind: Literal["watch"] = "watch"
+    alerts: dict[str, str]
+
+
 class Request(_Entry):
     """The job has put something to a person."""
 
@@ -170,6 +189,7 @@ class PlanStep(Record):
     title: str
     done: bool = False
     checks: list[Check] = []
+    due: datetime | None = None
 
 
 class Plan(_Entry):
@@ -235,6 +255,8 @@ Entry = Annotated[
     | Intent
     | Measure
     | Spend
+    | Deliberate
+    | Watch
     | Request
     | Plan
     | Defer

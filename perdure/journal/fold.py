@@ -1,15 +1,18 @@
 """How each entry changes a job's state. Nothing here reads a clock or the world."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 from perdure.journal import entries as e
 from perdure.journal import messages as m
 from perdure.journal.catalog import Shelf, unwrapped
-from perdure.journal.momentum import EMPTY_TURN, fingerprint, remember, resource, signature
+from perdure.journal.drives import GOAL
+from perdure.journal.momentum import EMPTY_TURN, STUCK_AT, WARN_AT, fingerprint, remember, resource, signature
 from perdure.journal.state import Facts, State, opening
 from perdure.journal.transcript import Transcript
 from perdure.models.conversation import Call, CallResult, Prose
 from perdure.schema.jobs import Budget
+from perdure.text import shorten
 
 REMEMBERED_FILES = 1000
 
@@ -19,6 +22,9 @@ def fold(entries: Iterable[e.Entry]) -> State:
     first, *rest = entries
     if isinstance(first, e.Start):
         state = opening(first.job, first.agent)
+        state.facts.drives.promise(GOAL, first.job.deadline, first.at)
+        for task, item in zip(state.facts.agenda.items, first.job.items, strict=True):
+            state.facts.drives.promise(task.id, item.due, first.at)
     else:
         assert isinstance(first, e.Epoch)
         state = State(Facts.model_validate(first.facts))
@@ -34,12 +40,18 @@ def apply(state: State, entry: e.Entry) -> None:
         case e.Observe():
             state.transcript.tell(entry.notes)
             facts.news.clear()
+            facts.sensed |= {sense: (reading, entry.at) for sense, reading in entry.readings.items()}
         case e.Recall():
             state.reminded = True
             state.transcript.tell(entry.notes)
         case e.Ground():
             state.transcript.tell(entry.notes)
-            facts.budget_band = entry.budget_band
+            facts.drives.bands = entry.bands
+        case e.Deliberate():
+            _deliberated(state, entry)
+        case e.Watch():
+            state.transcript.tell(entry.notes)
+            facts.alerts, facts.refusals, facts.wants_inspection = entry.alerts, {}, False
         case e.Decide():
             _decided(state, entry)
         case e.Act():
@@ -48,6 +60,7 @@ def apply(state: State, entry: e.Entry) -> None:
             _judged(state, entry)
         case e.Reflect():
             state.transcript.tell(entry.notes)
+            facts.coached &= entry.staleness >= WARN_AT
             if entry.warning:
                 facts.momentum.warn()
         case e.Pulse():
@@ -61,20 +74,21 @@ def apply(state: State, entry: e.Entry) -> None:
             state.transcript = Transcript(entry.turns, len(entry.system) + len(str(entry.tools)))
             facts.wants_compaction = False
             facts.momentum.repeats.clear()
+            facts.sensed.clear()  # The last readings may have left the conversation.
         case e.Input():
             facts.mail = entry.mail
-            _heard(state, entry.message)
+            _heard(state, entry.message, entry.at)
         case e.Intent():
             state.intended = True
         case e.Spend():
             facts.usage += entry.usage
             if entry.trouble:
                 facts.troubles = [*facts.troubles[-15:], entry.trouble]
-                facts.wants_compaction |= (entry.purpose, entry.trouble) == ("decide", "overflow")
+                facts.wants_compaction |= entry.trouble == "overflow" and entry.purpose in ("decide", "player")
         case e.Request():
             facts.requests[entry.id] = entry
         case e.Plan():
-            facts.agenda.replan(entry.steps)
+            _planned(facts, entry)
         case e.Defer():
             facts.agenda.items[int(entry.item) - 1].deferral = entry.deferral
         case e.Stock():
@@ -92,6 +106,7 @@ def _decided(state: State, entry: e.Decide) -> None:
     facts.cycles += 1
     facts.usage += entry.usage
     facts.troubles.clear()
+    state.deliberated = False
     words = "\n\n".join(part.text for part in entry.parts if isinstance(part, Prose))
     if words or entry.stop == "done":
         facts.last_words = words
@@ -118,7 +133,9 @@ def _judged(state: State, entry: e.Judge) -> None:
     facts.last_tools = [*facts.last_tools[-2:], entry.tool]
     target = resource(call)
     facts.momentum.note(call, act, entry.verdict, own_file=target in facts.files_changed)
-    if entry.verdict == "lied":
+    if entry.verdict == "refused":
+        facts.refusals[entry.tool] = (facts.refusals.get(entry.tool, (0, ""))[0] + 1, shorten(act.text, 200))
+    elif entry.verdict == "lied":
         remember(facts.lies, suspect(call), facts.lies.get(suspect(call), 0) + 1)
     elif entry.verdict == "unknown":
         remember(facts.unknown_calls, signature(call))
@@ -133,6 +150,26 @@ def _judged(state: State, entry: e.Judge) -> None:
 def suspect(call: Call) -> str:
     """What a lie is held against: the tool, on that resource."""
     return fingerprint(call.name, resource(call))
+
+
+def _deliberated(state: State, entry: e.Deliberate) -> None:
+    state.transcript.tell(entry.notes)
+    state.deliberated = True
+    if entry.rescue:
+        state.facts.coached = True
+        if entry.notes:
+            state.facts.momentum.staleness = STUCK_AT - EMPTY_TURN  # Room for a move or two.
+
+
+def _planned(facts: Facts, entry: e.Plan) -> None:
+    agenda, drives = facts.agenda, facts.drives
+    changed = bool(agenda.plan) and [step.title for step in agenda.plan] != [step.title for step in entry.steps]
+    agenda.replan(entry.steps)
+    closed = sum(agenda.status(step) == "passed" for step in agenda.plan)
+    drives.replans = 0 if closed > drives.steps_closed else drives.replans + changed
+    drives.steps_closed = closed
+    for task, step in zip(agenda.plan, entry.steps, strict=True):
+        drives.promise(task.id, step.due, entry.at)
 
 
 def _stocked(state: State, entry: e.Stock) -> None:
@@ -160,7 +197,7 @@ def _checked(state: State, entry: e.Checked) -> None:
         agenda.changes = entry.changes
 
 
-def _heard(state: State, message: m.Message) -> None:
+def _heard(state: State, message: m.Message, at: datetime) -> None:
     facts = state.facts
     facts.lifted |= facts.standing.reason in message.lifts
     match message:
@@ -181,6 +218,7 @@ def _heard(state: State, message: m.Message) -> None:
         case m.AddItem():
             facts.news.append(message)
             facts.agenda.add_item(message.item)
+            facts.drives.promise(facts.agenda.items[-1].id, message.item.due, at)
             _fresh_start(facts)
         case m.Restored():
             facts.news.append(message)
@@ -192,6 +230,10 @@ def _heard(state: State, message: m.Message) -> None:
             facts.budget = Budget.model_validate(dict(facts.budget) | message.budget)
         case m.Retune():
             facts.agent = message.agent
+        case m.Relore():
+            facts.lore_changes += 1
+        case m.Inspect():
+            facts.wants_inspection = True
         case m.Compact():
             facts.wants_compaction = True
 

@@ -16,6 +16,8 @@ _ANY_BLOCK = ("approval", "question", "budget", "stuck", "provider")
 class _Message(Record):
     lifts: ClassVar[tuple[str, ...]] = ()
     """The reasons for standing still that this message gives cause to look at again."""
+    urgent: ClassVar[bool] = True
+    """A job that it does not lift is woken to read it all the same."""
     by: str
 
 
@@ -72,6 +74,7 @@ class Retune(_Message):
     """The job's agent was changed."""
 
     lifts = ("budget", "approval", "provider")
+    urgent = False
     type: Literal["retune"] = "retune"
     agent: AgentSpec
     reason: str | None = None
@@ -81,7 +84,22 @@ class Rekey(_Message):
     """The service has a new model key."""
 
     lifts = ("provider",)
+    urgent = False
     type: Literal["rekey"] = "rekey"
+
+
+class Relore(_Message):
+    """The standing rules that bind the job were changed."""
+
+    urgent = False
+    type: Literal["relore"] = "relore"
+
+
+class Inspect(_Message):
+    """The agent's slow clock asks for the watchdog's look."""
+
+    urgent = False
+    type: Literal["inspect"] = "inspect"
 
 
 class Compact(_Message):
@@ -97,7 +115,20 @@ class Restored(_Message):
 
 
 Message = Annotated[
-    Pause | Resume | Step | Cancel | Steer | Ruled | Rebudget | AddItem | Retune | Rekey | Compact | Restored,
+    Pause
+    | Resume
+    | Step
+    | Cancel
+    | Steer
+    | Ruled
+    | Rebudget
+    | AddItem
+    | Retune
+    | Rekey
+    | Relore
+    | Inspect
+    | Compact
+    | Restored,
     Field(discriminator="type"),
 ]
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)

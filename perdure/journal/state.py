@@ -8,6 +8,7 @@ from pydantic import BaseModel
 
 from perdure.journal.agenda import Agenda
 from perdure.journal.catalog import Shelf
+from perdure.journal.drives import Drives
 from perdure.journal.entries import Act, Epoch, Request, Standing
 from perdure.journal.messages import AddItem, Cancel, Restored, Steer
 from perdure.journal.momentum import Momentum
@@ -63,7 +64,17 @@ class Facts(BaseModel):
     files_changed: dict[str, int] = {}
     troubles: list[Trouble] = []
     """The latest model calls that failed in a row."""
-    budget_band: int = 0
+
+    lore_changes: int = 0
+    sensed: dict[str, tuple[str, datetime]] = {}
+    """By sense: a fingerprint of its last reading, and when that was."""
+    drives: Drives = Drives()
+    coached: bool = False
+    """Since the job last made progress."""
+    wants_inspection: bool = False
+    refusals: dict[str, tuple[int, str]] = {}
+    """By tool, since the watchdog last looked: how many, and the latest."""
+    alerts: dict[str, str] = {}
 
     @property
     def restored(self) -> bool:
@@ -82,6 +93,7 @@ class State:
 
     # The cycle under way.
     phase: Phase = "thinking"
+    deliberated: bool = False
     stop: Stop = "done"
     decision: int = 0
     """The `seq` of its decision."""
@@ -121,6 +133,7 @@ class State:
             result=facts.standing.result,
             output=facts.standing.output,
             handoff=facts.standing.handoff,
+            alerts=list(facts.alerts.values()),
         )
 
 

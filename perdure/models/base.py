@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from perdure.models.conversation import Said, ToolSpec, Turn
+from perdure.models.conversation import Prose, Said, ToolSpec, Turn
 from perdure.schema.usage import Usage
 
 Stop = Literal["done", "calls", "paused", "cut_off", "malformed", "refusal"]
@@ -31,6 +31,10 @@ class Reply:
     stop: Stop
     usage: Usage
     detail: str = ""
+
+    @property
+    def prose(self) -> str:
+        return "\n".join(part.text for part in self.parts if isinstance(part, Prose))
 
 
 class ModelError(Exception):

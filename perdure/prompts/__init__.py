@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from datetime import timedelta
 from importlib.resources import files
 from typing import Any
 
@@ -24,10 +25,15 @@ def _quoted(text: str, tag: str = "data") -> str:
     return f"<{tag}>\n{inert}\n</{tag}>"
 
 
+def _when(seconds: float) -> str:
+    span = timedelta(seconds=round(abs(seconds)))
+    return f"in {span}" if seconds >= 0 else f"{span} ago"
+
+
 _ENVIRONMENT = Environment(
     loader=DictLoader(_templates()), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False
 )
-_ENVIRONMENT.filters["quoted"] = _quoted
+_ENVIRONMENT.filters |= {"quoted": _quoted, "when": _when}
 
 
 def prompt(template: str, /, **values: Any) -> str:

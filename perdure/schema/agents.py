@@ -7,6 +7,7 @@ from pydantic import Field
 
 from perdure.schema.base import Line, Record, Spec, Text
 from perdure.schema.jobs import SecretName, Tally
+from perdure.schema.senses import Senses
 
 Autonomy = Literal["low", "medium", "high"]
 
@@ -32,6 +33,13 @@ class AgentSpec(Spec):
     model: Line | None = None
     """Unset, the service's."""
     persona: Text | None = None
+    language: Line | None = None
+    """Of its replies. Unset, the service's."""
+    senses: Senses = []
+    dialectic: int = Field(default=0, ge=0, le=5)
+    """How many coaches criticise a draft of each decision. Depth N makes N + 2 model calls a cycle."""
+    coach: Line | None = None
+    """The coaches' model. Unset, the job's."""
     concurrency: int = Field(default=8, ge=1, le=100_000)
     autonomy: Autonomy = "medium"
     """At `low`, every call that could change something waits for a person, unless a rule allows it."""

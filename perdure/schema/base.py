@@ -3,18 +3,27 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
 
 from perdure.text import clean_json, shorten
 
 T = TypeVar("T")
-_CHECK_KINDS = ("command", "file_exists", "file_contains", "http", "output", "judge", "human")
+_KINDS = ("command", "file_exists", "file_contains", "http", "output", "judge", "human", "file", "url")
 
 Clean = BeforeValidator(clean_json)
 Text = Annotated[str, StringConstraints(max_length=1_000_000, pattern=r"\S"), Clean]
 Line = Annotated[str, StringConstraints(max_length=4096, pattern=r"\S"), Clean]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 JsonObject = Annotated[dict[str, Any], Clean]
+
+
+def _absolute(path: str) -> str:
+    if not path.startswith("/"):
+        raise ValueError("must be an absolute path")
+    return path
+
+
+Folder = Annotated[Line, AfterValidator(_absolute)]
 
 
 class Spec(BaseModel):
@@ -37,7 +46,11 @@ class Page(Record, Generic[T]):
 def explain(path: Sequence[str | int], fault: Mapping[str, Any]) -> tuple[str, str]:
     """One of pydantic's errors as a field, such as `checks[0].command`, and a cause. It never repeats the input."""
     # After a list's index, pydantic names the member of the union that it tried, which is no field.
-    steps = [step for at, step in enumerate(path) if not (0 < at < len(path) - 1 and step in _CHECK_KINDS)]
+    steps = [
+        step
+        for at, step in enumerate(path)
+        if not (0 < at < len(path) - 1 and step in _KINDS and isinstance(path[at - 1], int))
+    ]
     field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps).removeprefix(".")
     if fault["type"] == "extra_forbidden":
         return shorten(field, 200), "there is no such field"

@@ -6,13 +6,23 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from perdure.schema.base import Clean, JsonObject, Line, Record, Spec, Text
 
 SCHEMA_CHARACTERS = 200_000
 
 Pointer = Annotated[str, StringConstraints(max_length=1024, pattern=r"^(/([^~\x00]|~[01])*)?$")]
+
+
+def _is_http(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", url):
+        raise ValueError("give an http or https URL, such as http://localhost:8000/health")
+    return url
+
+
+Url = Annotated[Line, AfterValidator(_is_http)]
 
 
 class _Check(Spec):
@@ -68,18 +78,10 @@ class HttpCheck(_Check):
     """A GET, made from the job's network, answers with the status."""
 
     kind: Literal["http"] = "http"
-    url: Line
+    url: Url
     status: int = Field(default=200, ge=100, le=599)
     json_at: Annotated[dict[Pointer, Any], Clean] = Field(default={}, alias="json", max_length=100)
     """Values that the body must hold, by JSON Pointer: `{"/status": "ok"}`."""
-
-    @field_validator("url")
-    @classmethod
-    def _is_http(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or re.search(r"\s", url):
-            raise ValueError("give an http or https URL, such as http://localhost:8000/health")
-        return url
 
 
 class OutputCheck(_Check):

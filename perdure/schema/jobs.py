@@ -3,10 +3,12 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, ConfigDict, Field, StringConstraints
+from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
 
-from perdure.schema.base import Clean, Line, Name, Record, Spec, Text
+from perdure.schema.base import Clean, Folder, Line, Name, Record, Spec, Text
 from perdure.schema.checks import Change, Check
+from perdure.schema.lore import MOST_RULES, RuleText
+from perdure.schema.senses import Senses
 from perdure.schema.usage import Usage
 
 Status = Literal["queued", "running", "paused", "waiting", "blocked", "done", "failed", "cancelled"]
@@ -21,13 +23,6 @@ SETTLED: tuple[Status, ...] = ("paused", "blocked", *ENDED)
 MAX_ITEMS = 200
 
 
-def _absolute(path: str) -> str:
-    if not path.startswith("/"):
-        raise ValueError("must be an absolute path")
-    return path
-
-
-Folder = Annotated[Line, AfterValidator(_absolute)]
 Globs = Annotated[list[Line], Field(max_length=200)]
 SecretName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,63}$")]
 
@@ -58,6 +53,8 @@ class ItemSpec(Spec):
 
     title: Line
     checks: list[Check] = Field(min_length=1, max_length=100)
+    due: AwareDatetime | None = None
+    """Makes the item a commitment: the model is reminded as the time nears."""
 
 
 class JobSpec(Spec):
@@ -70,6 +67,11 @@ class JobSpec(Spec):
     checks: list[Check] = Field(default=[], max_length=100)
     items: list[ItemSpec] = Field(default=[], max_length=MAX_ITEMS)
     budget: Budget = Budget()
+    deadline: AwareDatetime | None = None
+    """The model is reminded as it nears. Unlike the budget's `seconds`, it stops nothing."""
+    lore: list[RuleText] = Field(default=[], max_length=MOST_RULES)
+    """Standing rules for this job alone."""
+    senses: Senses = []
     require_approval: Globs = []
     """Tools whose every call waits for a person."""
     require_plan: bool = False
@@ -128,6 +130,8 @@ class Report(Record):
     """The result as JSON, where an `output` check passed."""
     handoff: str | None = None
     """Where the work stands, written when the job is stuck or out of budget."""
+    alerts: list[str] = []
+    """What the watchdog found at its last look."""
 
 
 class Job(Report):

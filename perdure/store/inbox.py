@@ -1,8 +1,8 @@
 """Putting messages in jobs' inboxes."""
 
 from perdure.errors import Conflict, NotFound
-from perdure.journal.messages import Message, Pause, Rekey, Retune
-from perdure.store.database import Session
+from perdure.journal.messages import Inspect, Message, Pause, Rekey
+from perdure.store.database import Database, Session
 
 # The status changes at once where the outcome is certain, so that a reader never sees the old one after sending.
 _SEND = """
@@ -26,7 +26,7 @@ _PAUSED = "($4 AND status IN ('queued', 'waiting', 'blocked'))"
 async def _send(session: Session, message: Message, key: str | None, which: str, *arguments: object) -> list[str]:
     """Returns the jobs whose workflows must now be woken."""
     query = _SEND.format(lifted=_LIFTED, paused=_PAUSED, which=which)
-    urgent, pauses = not isinstance(message, Retune | Rekey), isinstance(message, Pause)
+    urgent, pauses = message.urgent, isinstance(message, Pause)
     body = message.model_dump_json(by_alias=True)
     return [row["id"] for row in await session.fetch(query, body, message.lifts, urgent, pauses, key, *arguments)]
 
@@ -42,6 +42,11 @@ async def send(session: Session, job: str, message: Message, key: str | None = N
     if row["ended_at"]:
         raise Conflict(f"job {job} has ended: it is {row['status']}")
     return False
+
+
+async def send_where(session: Session, message: Message, which: str, *arguments: object) -> list[str]:
+    """For the store's own use: `which` is SQL, whose parameters begin at $6."""
+    return await _send(session, message, None, which, *arguments)
 
 
 async def send_to_agent(session: Session, agent: str, message: Message) -> list[str]:
@@ -60,6 +65,21 @@ async def announce_new_key(session: Session, by: str) -> list[str]:
     """To the jobs that are blocked until a key or a quota is mended."""
     which = "status = 'blocked' AND reason = 'provider' AND pulse ->> 'wakes_at' IS NOT NULL"
     return await _send(session, Rekey(by=by), None, which)
+
+
+async def call_watchdog(database: Database, agent: str, every: int) -> None:
+    """To the agent's jobs that have run this many cycles since its last look."""
+    async with database.transaction() as transaction:
+        due = await transaction.fetch(
+            """
+            UPDATE jobs SET inspected = (pulse ->> 'cycles')::integer WHERE id IN (
+                SELECT id FROM jobs WHERE agent = $1 AND ended_at IS NULL AND status IN ('running', 'waiting')
+                  AND (pulse ->> 'cycles')::integer >= inspected + $2 FOR NO KEY UPDATE SKIP LOCKED
+            ) RETURNING id
+            """,
+            *(agent, every),
+        )
+        await _send(transaction, Inspect(by="perdure"), None, "id = ANY($6)", [row["id"] for row in due])
 
 
 async def count(session: Session, job: str, kind: str) -> int:

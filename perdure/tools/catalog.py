@@ -9,11 +9,12 @@ from perdure.tools.files import edit, read, write
 from perdure.tools.finding import call_tool, find_tools
 from perdure.tools.memory import correct, forget, recall, remember
 from perdure.tools.planning import defer, plan
+from perdure.tools.proposing import propose
 from perdure.tools.questions import ask
 from perdure.tools.shell import bash, wait
 from perdure.tools.suppliers import supplied
 
-_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, find_tools, call_tool)
+_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, propose, find_tools, call_tool)
 _MEMORY = (remember, recall, correct, forget)
 
 

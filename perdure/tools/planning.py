@@ -1,5 +1,6 @@
 """The tools with which an agent keeps a plan, and sets an item aside."""
 
+from datetime import datetime, timedelta
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, WithJsonSchema
@@ -19,6 +20,11 @@ class _Step(BaseModel, extra="forbid"):
     title: str = Field(min_length=1, max_length=500)
     done: bool = False
     checks: list[_OwnCheck] = Field(default=[], max_length=5)
+    due_in_seconds: float | None = Field(default=None, gt=0, le=10**9)
+
+    def planned(self, now: datetime) -> PlanStep:
+        due = now + timedelta(seconds=self.due_in_seconds) if self.due_in_seconds else None
+        return PlanStep(title=self.title, done=self.done, checks=[*self.checks], due=due)
 
 
 def _object(required: str, **properties: Any) -> dict[str, Any]:
@@ -30,7 +36,13 @@ _TEXT = {"type": "string"}
 _CHECK = _object(
     "kind", kind={"enum": ["command", "file_exists", "file_contains"]}, command=_TEXT, path=_TEXT, text=_TEXT
 )
-_STEP = _object("title", title=_TEXT, done={"type": "boolean"}, checks={"type": "array", "items": _CHECK})
+_STEP = _object(
+    "title",
+    title=_TEXT,
+    done={"type": "boolean"},
+    checks={"type": "array", "items": _CHECK},
+    due_in_seconds={"type": "number"},
+)
 
 
 @tool("idempotent", inward=True)
@@ -42,7 +54,7 @@ async def plan(
 
     A step with checks closes when they pass; one without closes when you mark it done.
     """
-    context.run.add(Plan(steps=[PlanStep(title=step.title, done=step.done, checks=[*step.checks]) for step in steps]))
+    context.run.add(Plan(steps=[step.planned(context.since) for step in steps]))
     return prompt("planned", agenda=context.run.facts.agenda)
 
 
