@@ -53,7 +53,7 @@ class Storm:
         return step
 
     def submit(self, count):
-        agent = self.service.agent(concurrency=count)
+        agent = self.service.agent(concurrency=count, budget={"usd": 10**6})
         for _ in range(count):
             script = self.model.script(self.reply, keep=False)
             budget = {"cycles": 10**6, "usd": 10**6, "tokens": 10**12}
