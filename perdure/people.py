@@ -15,7 +15,7 @@ from perdure.text import shorten
 async def put_to_person(run: Run, topic: object, ask: Ask, seconds: float | None = None) -> Ruling:
     """The ruling, once there is one; until then the job halts. `topic` tells a cycle's requests apart."""
     facts, lease = run.facts, run.lease
-    key = f"ap_{fingerprint(lease.job, run.state.decision, ask.kind, topic)}"
+    key = _key(run, ask.kind, topic)
     if key not in facts.requests:
         expires_at = now() + timedelta(seconds=seconds or facts.agent.approval_seconds)
         run.add(Request(id=key, ask=ask, expires_at=expires_at))
@@ -37,6 +37,14 @@ async def put_to_person(run: Run, topic: object, ask: Ask, seconds: float | None
     await lease.refresh()
     await run.gate()
     return facts.rulings[key]
+
+
+def was_ruled_on(run: Run, kind: str, topic: object) -> bool:
+    return bool(run.facts.rulings) and _key(run, kind, topic) in run.facts.rulings
+
+
+def _key(run: Run, kind: str, topic: object) -> str:
+    return f"ap_{fingerprint(run.lease.job, run.state.decision, kind, topic)}"
 
 
 async def withdraw_unanswered(run: Run) -> None:

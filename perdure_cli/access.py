@@ -15,13 +15,14 @@ token = subcommands("token", "Make and revoke API tokens.")
 
 
 @secret.command("set")
-def set_secret(name: str) -> None:
+def set_secret(name: str, json: AsJson = False) -> None:
     """Store a secret, read from a prompt or standard input so that it stays out of your shell's history."""
     from perdure.text import clean
 
     value = typer.prompt("Value", hide_input=True) if sys.stdin.isatty() else sys.stdin.read().rstrip("\r\n")
-    with_client(lambda client: client.secrets.put(name, clean(value)), starts_work=True)
-    print(f"Stored {name}. Grant it with `perdure run --secret {name}` or `perdure agent set AGENT --secret {name}`.")
+    stored = with_client(lambda client: client.secrets.put(name, clean(value.removeprefix("\ufeff"))), starts_work=True)
+    grants = f"`perdure run --secret {name}` or `perdure agent set AGENT --secret {name}`"
+    print(as_json(stored) if json else f"Stored {name}. Grant it with {grants}.")
 
 
 @secret.command("list")
@@ -43,10 +44,13 @@ def delete(name: str) -> None:
 
 
 @token.command()
-def create(name: str, scope: Annotated[str, typer.Option(metavar="read|operate|admin")] = "read") -> None:
+def create(
+    name: str, scope: Annotated[str, typer.Option(metavar="read|operate|admin")] = "read", json: AsJson = False
+) -> None:
     """Make a token, and print it this once."""
     asked: Any = scope
-    print(with_client(lambda client: client.tokens.create(name, asked), starts_work=True).token)
+    made = with_client(lambda client: client.tokens.create(name, asked), starts_work=True)
+    print(as_json(made) if json else made.token)
     remark("It cannot be shown again.")
 
 

@@ -7,10 +7,15 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
 
+from pydantic_core import to_json
+
 from perdure.schema.agents import Rule
 
 _SHELL_OPERATORS = re.compile(r"[;&|<>`()\n{}]|\$\(")
-_PREAMBLE = re.compile(r"^(?:(?:\w+=\S*|then|do|else|time|env|exec|command|nohup|sudo|!)\s+)*")
+_PREAMBLE = re.compile(
+    r"^(?:(?:\w+=\S*|-\S*|\d\S*|!|if|elif|then|else|while|until|do|eval"
+    r"|(?:\S*/)?(?:time|timeout|env|exec|command|nohup|nice|sudo|xargs|bash|sh)) )*"
+)
 
 
 def names(globs: Iterable[str], tool: str) -> bool:
@@ -23,11 +28,15 @@ def decide(
     """The action of the first rule that matches."""
     for rule in rules:
         if names([rule.tool], tool) and all(
-            name in arguments and _matches(name, str(arguments[name]), glob, workspace, rule.action == "allow")
+            name in arguments and _matches(name, _text(arguments[name]), glob, workspace, rule.action == "allow")
             for name, glob in rule.arguments.items()
         ):
             return rule.action
     return None
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else to_json(value).decode()
 
 
 def _matches(name: str, value: str, glob: str, workspace: Path, allowing: bool) -> bool:
@@ -42,5 +51,7 @@ def _matches(name: str, value: str, glob: str, workspace: Path, allowing: bool) 
             return False
     elif name == "command":
         plain = re.sub(r"""["'\\]""", "", value)
-        forms += [_PREAMBLE.sub("", " ".join(part.split())) for part in _SHELL_OPERATORS.split(plain)]
+        parts = [" ".join(part.split()) for part in _SHELL_OPERATORS.split(plain)]
+        bare = [_PREAMBLE.sub("", part) for part in parts]
+        forms += [*parts, *bare, *(re.sub(r"^\S*/", "", part) for part in bare)]
     return any(fnmatchcase(form, glob) for form in forms)

@@ -83,6 +83,15 @@ class Momentum(BaseModel):
         else:
             self.staleness += otherwise
 
+    def refute(self, outputs: list[str]) -> None:
+        """A false claim is an empty turn, unless an edit has made the checks fail in a new way."""
+        new = remember(self.seen, fingerprint([_TIMINGS.sub("", output) for output in outputs]))
+        if new and self.untested:
+            self.progress()
+        else:
+            self.staleness += EMPTY_TURN
+        self.untested = False
+
     def measure(self, extent: tuple[int, int]) -> None:
         """Commands that print nothing may still be building something."""
         self.measured_at = self.staleness
