@@ -11,7 +11,7 @@ from perdure.control import policy
 from perdure.journal.fold import suspect
 from perdure.journal.momentum import SAME_RESULTS, signature
 from perdure.models.conversation import Call
-from perdure.people import put_to_person
+from perdure.people import put_to_person, was_ruled_on
 from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.approvals import Ask
@@ -55,6 +55,8 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
         why = "The agent's policy says to ask."
     elif facts.agent.autonomy == "low" and (tool.has_effects or len(acts) > 1) and actions != {"allow"}:
         why = "The agent's autonomy is low."
+    elif was_ruled_on(run, "call", run.state.settled):
+        why = "The rule that asked has been lifted, and the answer stands."
     else:
         return arguments
 

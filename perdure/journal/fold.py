@@ -187,7 +187,7 @@ def _checked(state: State, entry: e.Checked) -> None:
     agenda, momentum = state.facts.agenda, state.facts.momentum
     state.transcript.tell(entry.notes)
     if entry.sent_back:
-        momentum.staleness += EMPTY_TURN
+        momentum.refute([found.output for found in agenda.findings.values() if not (found.passed or found.judgement)])
     for key, finding in entry.findings.items():
         # The first pass of an operator's check is progress; the agent's own checks could be made to order.
         if finding.passed and not key.startswith("p"):

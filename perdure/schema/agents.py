@@ -42,7 +42,8 @@ class AgentSpec(Spec):
     """The coaches' model. Unset, the job's."""
     concurrency: int = Field(default=8, ge=1, le=100_000)
     autonomy: Autonomy = "medium"
-    """At `low`, every call that could change something waits for a person, unless a rule allows it."""
+    """At `low`, every call that could change something waits for a person, unless a rule allows it.
+    At `high`, a question that has a default takes it without waiting."""
     policy: list[Rule] = Field(default=[], max_length=200)
     approval_seconds: float = Field(default=7 * 86_400, gt=0, le=10**9)
     """How long an approval waits before it counts as denied."""

@@ -23,6 +23,8 @@ async def ask(
     """Ask the operator something that you cannot find out yourself. Waiting costs nothing, and may take days."""
     if options and default is not None and default not in options:
         raise ToolError("The default must be one of the options.")
+    if default is not None and context.run.facts.agent.autonomy == "high":
+        return Result(prompt("default_taken", default=default))
     asked = Ask(kind="question", prompt=question, options=options or [], default=default)
     ruling = await put_to_person(context.run, context.key, asked, timeout)
     answered = ruling.status == "answered" or (ruling.status == "expired" and default is not None)
