@@ -9,7 +9,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from api import problems
 from api.guard import MAX_BODY, PROBES, Guard
-from api.routes import access, agents, approvals, jobs, journal, lore, memories, metrics, proposals
+from api.routes import access, agents, approvals, jobs, journal, lore, memories, metrics, proposals, tools
 from api.service import Service
 from perdure.store import workers
 
@@ -30,7 +30,7 @@ def create_app(service: Service) -> FastAPI:
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, service=service)
     problems.install(app)
-    for subject in (jobs, journal, metrics, approvals, agents, memories, access, lore, proposals):
+    for subject in (jobs, journal, metrics, approvals, agents, memories, tools, access, lore, proposals):
         app.include_router(subject.router)
 
     @app.get("/healthz", tags=["health"])

@@ -12,10 +12,11 @@ from perdure.journal.entries import ENTRY, Start
 from perdure.journal.fold import apply, fold
 from perdure.journal.projection import keeps_slot
 from perdure.journal.state import State, opening
+from perdure.mcp.pool import Pool
 from perdure.memory.index import Index
 from perdure.models.registry import Models
 from perdure.run import Run
-from perdure.schema.jobs import JobSpec
+from perdure.schema.jobs import ENDED, JobSpec
 from perdure.schema.proposals import Proposal
 from perdure.secrets import Vault
 from perdure.settings import Settings
@@ -53,6 +54,7 @@ class Runtime:
         self.models = Models(settings)
         self.intake = intake
         self.vault = intake.vault
+        self.servers = Pool(settings.home)
         self.memory = Index(settings, database)
         self.draining = asyncio.Event()
         self._folds: OrderedDict[str, _Fold] = OrderedDict()
@@ -82,6 +84,8 @@ class Runtime:
             start = run.stage(Start(job=spec, agent=agent))
             run.state = fold([start])
         yield run
+        if run.facts.standing.status in ENDED:
+            self.servers.release(lease.agent, job)
         if not run.staged and keeps_slot(run.facts.standing):
             self._remember(job, _Fold(run.state, lease.head, lease.hash))
 

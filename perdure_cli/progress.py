@@ -10,6 +10,7 @@ from rich.text import Text
 
 from perdure.client import Client
 from perdure.journal import entries as e
+from perdure.journal.catalog import unwrapped
 from perdure.journal.messages import Steer
 from perdure.journal.momentum import resource
 from perdure.models.conversation import Call, Prose
@@ -40,7 +41,10 @@ class Narrator:
                     if isinstance(part, Prose):
                         yield "", ("claims: " if entry.stop == "done" else "") + shorten(part.text, 200)
                     elif isinstance(part, Call):
-                        yield "cyan", f"{shorten(part.name, 64)} {shorten(resource(part), 120)}"
+                        call = unwrapped(part)
+                        yield "cyan", f"{shorten(call.name, 64)} {shorten(resource(call), 120)}"
+            case e.Stock() if entry.trouble:
+                yield "yellow", f"{entry.shelf} cannot be reached: {shorten(entry.trouble, 200)}"
             case e.Act():
                 self._last = entry
             case e.Judge() if entry.verdict in _VERDICT_STYLES and self._last:

@@ -19,6 +19,7 @@ from activities.intake import Intake
 from activities.jobs import JobActivities
 from activities.keeper import KeeperActivities
 from activities.payloads import SHARED_QUEUE, host_queue
+from activities.trials import TrialActivities
 from activities.vigil import HEARTBEAT_SECONDS
 from perdure.errors import Unavailable
 from perdure.home import Home
@@ -34,6 +35,7 @@ from workflows.agent import AgentWorkflow
 from workflows.connection import connect, prepare
 from workflows.job import JobWorkflow
 from workflows.keeper import KeeperWorkflow
+from workflows.trial import TrialWorkflow
 
 DRAIN = timedelta(seconds=25)
 """How long a stopping worker waits for model calls under way."""
@@ -53,6 +55,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
         dispatcher = Dispatcher(client, await prepare(client, settings))
         runtime = await _runtime(settings, database, Intake(settings, database, dispatcher, Vault(settings)))
         stack.push_async_callback(runtime.models.aclose)
+        stack.push_async_callback(runtime.servers.aclose)
         host = Home(settings).host()
         name = f"{host}-{os.getpid()}-{secrets.token_hex(2)}"
         pollers = _pollers(runtime, dispatcher, host, name)
@@ -111,8 +114,15 @@ def _pollers(runtime: Runtime, dispatcher: Dispatcher, host: str, name: str) -> 
         Worker(
             dispatcher.client,
             task_queue=SHARED_QUEUE,
-            workflows=[AgentWorkflow, KeeperWorkflow],
-            activities=[jobs.deliver, agents.admit, ClockActivities(runtime).tick, keeper.rebuild, keeper.sweep],
+            workflows=[AgentWorkflow, KeeperWorkflow, TrialWorkflow],
+            activities=[
+                jobs.deliver,
+                agents.admit,
+                ClockActivities(runtime).tick,
+                keeper.rebuild,
+                keeper.sweep,
+                TrialActivities(runtime).try_tool,
+            ],
             **common,
         ),
     ]

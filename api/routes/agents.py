@@ -7,6 +7,7 @@ from fastapi import APIRouter, Path
 from activities.intake import require_secrets
 from api.parameters import Id, Limit, NameCursor
 from api.service import Admin, Caller, Operator, Reader
+from api.toolshop import seal_servers
 from perdure.journal.messages import Retune
 from perdure.models.registry import validate_name
 from perdure.schema.agents import Agent, AgentChange, AgentSpec, Worker
@@ -20,7 +21,7 @@ router = APIRouter(prefix="/v1", tags=["agents"])
 async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentChange) -> Agent:
     """Make an agent, or change one. Fields left out keep their values. Jobs in flight obey from their next step."""
     service, given = caller.service, change.model_fields_set - {"reason"}
-    change = await service.masked(change)
+    change = await service.masked(await seal_servers(caller, change))
     if change.model:
         validate_name(change.model)
     require_secrets(service.vault, change.secrets)

@@ -15,6 +15,7 @@ from perdure.client.administration import Agents, Approvals, Secrets, Tokens
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
+from perdure.client.tools import Tools
 from perdure.errors import Unavailable, Unfinished
 from perdure.journal.entries import ENTRY, Entry
 from perdure.schema.access import AuditRecord
@@ -49,6 +50,7 @@ class Client:
         self.proposals = Proposals(self.connection)
         self.secrets = Secrets(self.connection)
         self.tokens = Tokens(self.connection)
+        self.tools = Tools(self.connection)
 
     async def __aenter__(self) -> Self:
         return self

@@ -1,5 +1,7 @@
 """The tools that a job has beyond the built-in ones. They are journal state, kept on a shelf for each source."""
 
+from typing import Literal
+
 from pydantic import BaseModel
 
 from perdure.models.conversation import Call, ToolSpec
@@ -10,6 +12,8 @@ class Listing(Record):
     spec: ToolSpec
     ref: str
     """What its supplier knows it by, such as a stored version or a server's own name for it."""
+    hint: Literal["reads", "idempotent"] | None = None
+    """What the tool says of itself, which is believed only if the operator says so."""
 
 
 class Shelf(BaseModel):

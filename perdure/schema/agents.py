@@ -7,7 +7,9 @@ from pydantic import Field
 
 from perdure.schema.base import Line, Record, Spec, Text
 from perdure.schema.jobs import SecretName, Tally
+from perdure.schema.mcp import McpServers
 from perdure.schema.senses import Senses
+from perdure.schema.tools import ToolLimits
 
 Autonomy = Literal["low", "medium", "high"]
 
@@ -48,6 +50,8 @@ class AgentSpec(Spec):
     approval_seconds: float = Field(default=7 * 86_400, gt=0, le=10**9)
     """How long an approval waits before it counts as denied."""
     budget: DailyBudget = DailyBudget()
+    mcp_servers: McpServers = {}
+    tool_limits: ToolLimits = ToolLimits()
     secrets: list[SecretName] = Field(default=[], max_length=100)
 
 

@@ -8,13 +8,15 @@ from perdure.tools.fetch import fetch
 from perdure.tools.files import edit, read, write
 from perdure.tools.finding import call_tool, find_tools
 from perdure.tools.memory import correct, forget, recall, remember
+from perdure.tools.own.making import create_tool, eval
 from perdure.tools.planning import defer, plan
 from perdure.tools.proposing import propose
 from perdure.tools.questions import ask
 from perdure.tools.shell import bash, wait
 from perdure.tools.suppliers import supplied
 
-_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, propose, find_tools, call_tool)
+_FURTHER = (find_tools, call_tool, create_tool, eval)
+_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, propose, *_FURTHER)
 _MEMORY = (remember, recall, correct, forget)
 
 

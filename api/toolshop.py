@@ -1,0 +1,87 @@
+"""What people do with self-written tools and MCP servers."""
+
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+
+from temporalio.client import WorkflowFailureError
+from temporalio.common import WorkflowIDConflictPolicy
+from temporalio.service import RPCError
+
+from activities.payloads import SHARED_QUEUE
+from api.service import Caller, Service
+from perdure.errors import Unavailable
+from perdure.mcp.sealing import sealed
+from perdure.schema.agents import AgentChange
+from perdure.schema.tools import OwnTool, ToolDraft, ToolVersion
+from perdure.store import Session, access, agents, tools, workers
+from perdure.tools import catalog  # noqa: F401  # Declares the built-in names.
+from perdure.tools.own.making import require_free
+
+LONGEST_TRIAL = timedelta(minutes=15)
+
+
+async def add(caller: Caller, agent: str, name: str, draft: ToolDraft) -> ToolVersion:
+    """A person's version is tested and promoted as an agent's is."""
+    require_free(name)
+    draft = await caller.service.masked(draft)
+    await agents.get(caller.database, agent)
+    await _require_worker(caller.service)
+    async with caller.database.transaction() as transaction:
+        number = await tools.add_draft(transaction, agent, name, draft)
+        added = await tools.version(transaction, number)
+        await caller.audit(transaction, "tool.add", f"{agent}.{name}", version=added.version)
+    return await _tried(caller.service, number)
+
+
+async def test(caller: Caller, agent: str, name: str, version: int | None) -> ToolVersion:
+    number = await tools.version_id(caller.database, agent, name, version)
+    await _require_worker(caller.service)
+    await caller.audit(caller.database, "tool.test", f"{agent}.{name}", version=version)
+    return await _tried(caller.service, number)
+
+
+async def change(
+    caller: Caller, agent: str, name: str, verb: str, edit: Callable[[Session], Awaitable[None]]
+) -> OwnTool:
+    async with caller.database.transaction() as transaction:
+        await edit(transaction)
+        tool = await tools.get(transaction, agent, name)
+        await caller.audit(
+            transaction, f"tool.{verb}", f"{agent}.{name}", version=tool.version, shared_version=tool.shared_version
+        )
+    return tool
+
+
+async def seal_servers(caller: Caller, change: AgentChange) -> AgentChange:
+    """Move to the vault any secret that is written out in an agent's servers."""
+    if not change.mcp_servers:
+        return change
+    vault = caller.service.vault
+    await vault.refresh(caller.database)
+    servers, found = sealed(change.mcp_servers, vault.values)
+    async with caller.database.transaction() as transaction:
+        for name, value in found.items():
+            await caller.audit(transaction, "secret.put", name)
+            await access.put_secret(transaction, name, vault.seal(value))
+    return change.model_copy(update={"mcp_servers": servers})
+
+
+async def _require_worker(service: Service) -> None:
+    await service.dispatcher.require_temporal()
+    if not await workers.live(service.database):
+        raise Unavailable("tests run in a worker's sandbox, and no worker is up")
+
+
+async def _tried(service: Service, number: int) -> ToolVersion:
+    try:
+        await service.dispatcher.client.execute_workflow(
+            "TrialWorkflow",
+            number,
+            id=f"trial-{number}",
+            task_queue=SHARED_QUEUE,
+            execution_timeout=LONGEST_TRIAL,
+            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+        )
+    except (RPCError, WorkflowFailureError):
+        raise Unavailable("the tests did not finish; run them again with `perdure tool test`") from None
+    return await tools.version(service.database, number)

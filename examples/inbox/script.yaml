@@ -1,0 +1,14 @@
+# Stands in for a model, so that the example runs with no key.
+- calls:
+    - {name: mail__list_messages, arguments: {limit: 16}}
+    - {name: mail__read_message, arguments: {id: 7}}
+- calls:
+    - {name: mail__label_messages, arguments: {ids: [4, 8, 12, 16], label: advertising}}
+    - {name: write, arguments: {path: position.txt, content: "16"}}
+- calls:
+    - {name: mail__delete_messages, arguments: {ids: [4, 8, 12, 16]}}
+- calls:
+    - {name: mail__send_message, arguments: {to: landlord@flats.example, subject: "Re: the repair", body: Friday is fine.}}
+- calls:
+    - {name: mail__list_sent}
+- text: I sorted the first 16 messages. The sent folder above shows whether the reply went out.

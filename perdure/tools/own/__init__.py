@@ -1,0 +1,1 @@
+"""Tools that an agent writes. Their code runs only in a sandbox, and the worker never even parses it."""
