@@ -78,6 +78,19 @@ class Dispatcher:
         """Unlike a wake, this interrupts the model call or command under way."""
         await _attempt(self.client.get_workflow_handle(job_workflow_id(job)).cancel())
 
+    async def notify(self, notification: str) -> bool:
+        """Have a workflow deliver it. Returns whether one is at work."""
+        return not await _attempt(
+            self.client.start_workflow(
+                "NotificationWorkflow",
+                notification,
+                id=f"notification-{notification}",
+                task_queue=SHARED_QUEUE,
+                task_timeout=TASK_TIMEOUT,
+                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+            )
+        )
+
     async def was_terminated(self, job: str) -> bool:
         try:
             described = await self.client.get_workflow_handle(job_workflow_id(job)).describe()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from activities.dispatch import Dispatcher
 from activities.tracing import begin_trace
-from perdure.errors import Invalid
+from perdure.errors import Invalid, NotFound
 from perdure.home import Home
 from perdure.models.registry import validate_name
 from perdure.schema.checks import Check, JudgeCheck
@@ -16,7 +16,7 @@ from perdure.schema.jobs import JobSpec
 from perdure.schema.proposals import Proposal
 from perdure.secrets import Vault
 from perdure.settings import Settings
-from perdure.store import Database, Session, access, jobs, lore, proposals, workers
+from perdure.store import Database, Session, access, agents, jobs, lore, proposals, workers
 from perdure.store.queue import Listing
 from perdure.workspace import refuse_exposure
 
@@ -74,6 +74,16 @@ class Intake:
         require_secrets(self.vault, spec.secrets)
         job = secrets.token_hex(6)
         return Draft(job, spec, await self._place(job, spec))
+
+    async def vet(self, spec: JobSpec) -> None:
+        """Refuse now a job that is to be submitted later, and could not be."""
+        try:
+            await self.draft(spec)
+            await agents.get(self.database, spec.agent)
+        except Invalid as error:
+            raise Invalid(error.cause, f"job.{error.field}" if error.field else "job") from None
+        except NotFound as error:
+            raise Invalid(str(error), "job.agent") from None
 
     async def enter(
         self, transaction: Session, draft: Draft, by: str, key: str | None = None, fingerprint: str = ""

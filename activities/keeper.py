@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from temporalio import activity
 
+from activities.chores import Chores
 from activities.dispatch import Dispatcher
 from activities.vigil import vigil
 from perdure.errors import Conflict, NotFound
@@ -19,9 +20,12 @@ LOOK_BACK = timedelta(minutes=2)
 
 
 class KeeperActivities:
-    def __init__(self, database: Database, dispatcher: Dispatcher, retention_days: float | None) -> None:
+    def __init__(
+        self, database: Database, dispatcher: Dispatcher, chores: Chores, retention_days: float | None
+    ) -> None:
         self._database = database
         self._dispatcher = dispatcher
+        self._chores = chores
         self._retention_days = retention_days
 
     @activity.defn
@@ -32,6 +36,7 @@ class KeeperActivities:
             running = await self._jobs("ExecutionStatus = 'Running'") if jobs else set()
             missing = [job.id for job in jobs if job.id not in running]
             await queue.owe(self._database, missing)
+            await self._chores.rebuild()
             return len(missing)
 
     @activity.defn
@@ -45,6 +50,7 @@ class KeeperActivities:
                 await self._dispatcher.wake(await queue.admit(self._database, agent, []))
             overdue = await queue.overdue(self._database, BATCH)
             await self._revive(await self._dispatcher.wake(overdue))
+            await self._chores.sweep()
             return await self._expire() == BATCH or (len(overdue) == BATCH and len(terminated) < BATCH)
 
     async def _expire(self) -> int:

@@ -9,7 +9,21 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from api import problems
 from api.guard import MAX_BODY, PROBES, Guard
-from api.routes import access, agents, approvals, jobs, journal, lore, memories, metrics, proposals, tools
+from api.routes import (
+    access,
+    agents,
+    approvals,
+    jobs,
+    journal,
+    lore,
+    memories,
+    metrics,
+    proposals,
+    roles,
+    schedules,
+    tools,
+    webhooks,
+)
 from api.service import Service
 from perdure.store import workers
 
@@ -29,8 +43,23 @@ def create_app(service: Service) -> FastAPI:
     # Inside the guard, whose refusal is a problem document. This one counts a body that states no length.
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, service=service)
+    app.state.service = service
     problems.install(app)
-    for subject in (jobs, journal, metrics, approvals, agents, memories, tools, access, lore, proposals):
+    for subject in (
+        jobs,
+        journal,
+        metrics,
+        approvals,
+        agents,
+        roles,
+        schedules,
+        webhooks,
+        memories,
+        tools,
+        access,
+        lore,
+        proposals,
+    ):
         app.include_router(subject.router)
 
     @app.get("/healthz", tags=["health"])

@@ -12,6 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from api.problems import from_error, problem
 from api.service import Caller, Service
 from perdure.errors import Forbidden, PerdureError, Unauthorized
+from perdure.schema.webhooks import HOOKS_PATH
 from perdure.store import access
 
 MAX_BODY = 4 * 2**20
@@ -37,7 +38,8 @@ class Guard:
             headers = Headers(scope=scope)
             try:
                 self._check_site(headers)
-                if scope["path"] not in PUBLIC:
+                # A hook checks a secret of its own.
+                if scope["path"] not in PUBLIC and not scope["path"].startswith(HOOKS_PATH):
                     scope["caller"] = await self._identify(headers)
                 refusal = _check_body(headers)
             except PerdureError as error:

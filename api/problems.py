@@ -15,8 +15,10 @@ from perdure.schema.base import explain
 
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
     document = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "detail": detail, **more}
-    hints = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}.get(status, {})
-    return Response(json.dumps(document), status, {**hints, **(headers or {})}, "application/problem+json")
+    hints = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "2"}}
+    return Response(
+        json.dumps(document), status, {**hints.get(status, {}), **(headers or {})}, "application/problem+json"
+    )
 
 
 def from_error(error: PerdureError) -> Response:

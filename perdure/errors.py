@@ -6,6 +6,7 @@ PerdureError
 ├── Forbidden       the token's scope is too narrow
 ├── NotFound
 ├── Conflict        the request is sound, but not in the present state
+├── Throttled       too many requests; trying again later is safe
 ├── Unfinished      a job that was to give a typed result stopped without one; `job` says why
 ├── Unavailable     Postgres, Temporal or the service is away; trying again is safe
 ├── Fenced          a newer attempt owns the job
@@ -47,6 +48,10 @@ class NotFound(PerdureError):
 
 class Conflict(PerdureError):
     status = 409
+
+
+class Throttled(PerdureError):
+    status = 429
 
 
 class Unfinished(PerdureError):

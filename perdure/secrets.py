@@ -11,7 +11,7 @@ from urllib.parse import quote, urlsplit
 from cryptography.fernet import Fernet, InvalidToken
 from pydantic import BaseModel
 
-from perdure.errors import Invalid
+from perdure.errors import Conflict, Invalid
 from perdure.home import Home
 from perdure.models import credentials
 from perdure.settings import Settings
@@ -94,6 +94,12 @@ class Vault:
 
     def seal(self, value: str) -> str:
         return self._fernet.encrypt(value.encode()).decode()
+
+    def unseal(self, sealed: str) -> str:
+        try:
+            return self._fernet.decrypt(sealed).decode()
+        except InvalidToken:
+            raise Conflict("it was sealed with another key; give every host the same PERDURE_SECRET_KEY") from None
 
     def opens(self, sealed: str) -> bool:
         try:

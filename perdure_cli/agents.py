@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from perdure_cli.common import AsJson, Reason, as_json, listing, subcommands, with_client
+from perdure_cli.common import AsJson, Reason, as_json, as_yaml, listing, say, subcommands, with_client
 from perdure_cli.run import anchored
 
 group = subcommands("agent", "Make, change and pause agents.")
@@ -16,7 +16,9 @@ def set_agent(
     name: str,
     file: Annotated[Path | None, typer.Option("--file", "-f", help="Its fields as TOML, YAML or JSON.")] = None,
     model: str | None = None,
-    persona: str | None = None,
+    role: Annotated[list[str] | None, typer.Option(help="See `perdure role list`. Repeatable, in order.")] = None,
+    persona: Annotated[str | None, typer.Option(help="It follows those of the roles.")] = None,
+    tool: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="All that it may use. Repeatable.")] = None,
     concurrency: Annotated[int | None, typer.Option(help="How many of its jobs run at once.")] = None,
     autonomy: Annotated[str | None, typer.Option(metavar="low|medium|high")] = None,
     secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="All that it is granted.")] = None,
@@ -29,7 +31,9 @@ def set_agent(
 
     flags = {
         "model": anchored(model, Path()),
+        "role": role[0] if role and len(role) == 1 else role,
         "persona": persona,
+        "tools": tool,
         "concurrency": concurrency,
         "autonomy": autonomy,
         "secrets": secret,
@@ -48,6 +52,7 @@ def list_agents(json: AsJson = False) -> None:
         lambda client: client.agents.list(),
         {
             "AGENT": lambda agent: agent.name + (" (paused)" if agent.paused else ""),
+            "ROLE": lambda agent: ", ".join(agent.roles),
             "MODEL": lambda agent: agent.model or "default",
             "AUTONOMY": lambda agent: agent.autonomy,
             "AT ONCE": lambda agent: agent.concurrency,
@@ -61,10 +66,8 @@ def list_agents(json: AsJson = False) -> None:
 @group.command()
 def show(name: str, json: AsJson = False) -> None:
     """Show an agent's settings and track record."""
-    import yaml
-
     agent = with_client(lambda client: client.agents.get(name))
-    print(as_json(agent) if json else yaml.safe_dump(agent.model_dump(mode="json"), sort_keys=False).rstrip())
+    say(as_json(agent) if json else as_yaml(agent.model_dump(mode="json", exclude={"inherited"})))
 
 
 @group.command()

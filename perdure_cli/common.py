@@ -69,6 +69,12 @@ def as_json(value: Any, indent: int | None = 2) -> str:
     return json.dumps(to_jsonable_python(value), indent=indent)
 
 
+def as_yaml(fields: dict[str, Any]) -> str:
+    import yaml
+
+    return yaml.safe_dump(fields, sort_keys=False, allow_unicode=True).rstrip()
+
+
 def listing(
     items: Callable[["Client"], AsyncIterator[M]],
     columns: dict[str, Callable[[M], object]],

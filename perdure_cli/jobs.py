@@ -125,7 +125,7 @@ def compact(job: JobId, json: AsJson = False) -> None:
 
 
 def stop_all(json: AsJson = False) -> None:
-    """Pause every unfinished job."""
+    """Pause every unfinished job, and every schedule and hook that would start another."""
     paused = with_client(lambda client: client.stop_all())
     print(
         as_json({"items": paused}) if json else f"Paused {len(paused)} jobs. No further action starts in any of them."

@@ -8,7 +8,23 @@ import typer
 
 from perdure.errors import Invalid, PerdureError
 from perdure.text import printable
-from perdure_cli import access, agents, approvals, demo, doctor, jobs, lore, memory, proposals, run, tools, upkeep
+from perdure_cli import (
+    access,
+    agents,
+    approvals,
+    demo,
+    doctor,
+    jobs,
+    lore,
+    memory,
+    proposals,
+    roles,
+    run,
+    schedules,
+    tools,
+    upkeep,
+    webhooks,
+)
 from perdure_cli.service import commands as service
 
 WRONG_USAGE = 64
@@ -32,7 +48,19 @@ for command in (
     access.audit,
 ):
     app.command()(command)
-for group in (agents.group, tools.group, memory.group, access.secret, access.token, lore.group, proposals.group):
+for group in (
+    agents.group,
+    roles.group,
+    schedules.group,
+    webhooks.hook,
+    webhooks.notifier,
+    tools.group,
+    memory.group,
+    access.secret,
+    access.token,
+    lore.group,
+    proposals.group,
+):
     app.add_typer(group)
 
 

@@ -11,7 +11,7 @@ from rich.text import Text
 from perdure.client import Client
 from perdure.journal import entries as e
 from perdure.journal.catalog import unwrapped
-from perdure.journal.messages import Steer
+from perdure.journal.messages import Steer, Tidings
 from perdure.journal.momentum import resource
 from perdure.models.conversation import Call, Prose
 from perdure.schema.jobs import CheckReport, Job
@@ -70,6 +70,10 @@ class Narrator:
                 yield "dim", "conversation compacted"
             case e.Input() if isinstance(entry.message, Steer):
                 yield "magenta", f"steered: {shorten(entry.message.text, 160)}"
+            case e.Input() if isinstance(entry.message, Tidings):
+                yield "magenta", f"{entry.message.by}: {shorten(entry.message.data, 160)}"
+            case e.Precheck():
+                yield "dim", f"precheck: {shorten(entry.tidings.data, 160)}"
             case e.Standing() if entry.status in ("queued", "waiting"):
                 until = f" until {entry.until.astimezone():%X}" if entry.until else ""
                 yield "dim", f"{entry.status}{until}: {shorten(entry.detail or entry.reason or '', 200)}"
@@ -145,7 +149,7 @@ def summary(job: Job) -> Iterator[str]:
     yield from (f"  alert    {alert}" for alert in job.alerts)
     if job.handoff:
         yield "\n" + head_and_tail(job.handoff, 4000)
-    if job.outcome == "unverified":
+    if job.outcome == "unverified" and job.cycles:
         yield "The job had no checks, so this is only the model's word. Give one with --check."
     elif job.reason in ("approval", "question"):
         verbs = (

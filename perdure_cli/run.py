@@ -87,16 +87,20 @@ def _from_file(goal: str | None, file: Path | None) -> dict[str, Any]:
         goal, file = None, named
     if goal is None and file is None:
         raise Invalid('give a goal, as in: perdure run "fix the bug" --check "pytest -q"')
-    fields = read_document(file) if file else {}
-    if file and isinstance(fields.get("workspace"), str):
-        fields["workspace"] = str((file.parent / Path(fields["workspace"]).expanduser()).resolve())
-    if file and "model" in fields:
-        fields["model"] = anchored(fields["model"], file.parent)
+    fields = relative_to(file, read_document(file)) if file else {}
     return fields if goal is None else fields | {"goal": goal}
 
 
+def relative_to(file: Path, job: dict[str, Any]) -> dict[str, Any]:
+    """The paths in a file count from its folder."""
+    if isinstance(job.get("workspace"), str):
+        job["workspace"] = str((file.parent / Path(job["workspace"]).expanduser()).resolve())
+    if "model" in job:
+        job["model"] = anchored(job["model"], file.parent)
+    return job
+
+
 async def _submit(client: "Client", spec: "JobSpec", detach: bool) -> "Job":
-    from perdure.settings import load_settings
     from perdure_cli.progress import state_of
 
     if spec.workspace and (holder := await client.holder(spec.workspace)):
@@ -106,10 +110,17 @@ async def _submit(client: "Client", spec: "JobSpec", detach: bool) -> "Job":
         if holder.settled and not detach:
             remark("Nothing was submitted. With --detach, this job would wait in line.")
             raise typer.Exit(2)
+    return await client.submit(spec, **await from_this_shell(client, spec))
+
+
+async def from_this_shell(client: "Client", spec: "JobSpec") -> dict[str, Any]:
+    """What this shell has set should hold, whichever shell started the service."""
+    from perdure.settings import load_settings
+
     extra: dict[str, Any] = {}
-    if client.connection.is_local:  # What this shell has set should hold, whichever shell started the service.
+    if client.connection.is_local:
         settings = load_settings()
         extra["path"] = spec.path or os.environ.get("PATH")
         if not spec.model and "model" in settings.model_fields_set and not (await client.agents.get(spec.agent)).model:
             extra["model"] = anchored(settings.model, Path())
-    return await client.submit(spec, **extra)
+    return extra

@@ -13,6 +13,7 @@ from typing import Any
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from activities.agents import AgentActivities
+from activities.chores import Chores
 from activities.clocks import ClockActivities
 from activities.dispatch import Dispatcher
 from activities.intake import Intake
@@ -35,6 +36,8 @@ from workflows.agent import AgentWorkflow
 from workflows.connection import connect, prepare
 from workflows.job import JobWorkflow
 from workflows.keeper import KeeperWorkflow
+from workflows.notification import NotificationWorkflow
+from workflows.ring import RingWorkflow
 from workflows.trial import TrialWorkflow
 
 DRAIN = timedelta(seconds=25)
@@ -53,17 +56,20 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
         stack.push_async_callback(database.close)
         client = await connect(settings)
         dispatcher = Dispatcher(client, await prepare(client, settings))
-        runtime = await _runtime(settings, database, Intake(settings, database, dispatcher, Vault(settings)))
+        intake = Intake(settings, database, dispatcher, Vault(settings))
+        runtime = await _runtime(settings, database, intake)
         stack.push_async_callback(runtime.models.aclose)
         stack.push_async_callback(runtime.servers.aclose)
         host = Home(settings).host()
         name = f"{host}-{os.getpid()}-{secrets.token_hex(2)}"
-        pollers = _pollers(runtime, dispatcher, host, name)
+        chores = Chores(intake)
+        pollers = _pollers(runtime, dispatcher, chores, host, name)
         gc.freeze()  # What was imported lives for ever, and each full collection would walk it again.
 
         async with asyncio.TaskGroup() as tasks:
             presence = tasks.create_task(_be_present(settings, database, dispatcher, host, name))
             clearing = tasks.create_task(clear_remains(database, host))
+            listening = tasks.create_task(chores.listen())
             for poller in pollers:
                 tasks.create_task(poller.run())
             log.info("worker %s is ready", name)
@@ -72,6 +78,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             runtime.draining.set()
             await asyncio.gather(*(poller.shutdown() for poller in pollers))
             presence.cancel()
+            listening.cancel()
             clearing.cancel()
         with suppress(Unavailable, TimeoutError):
             await asyncio.wait_for(workers.leave(database, name), 2)
@@ -89,11 +96,11 @@ async def _runtime(settings: Settings, database: Database, intake: Intake) -> Ru
     return runtime
 
 
-def _pollers(runtime: Runtime, dispatcher: Dispatcher, host: str, name: str) -> list[Worker]:
+def _pollers(runtime: Runtime, dispatcher: Dispatcher, chores: Chores, host: str, name: str) -> list[Worker]:
     """One for the jobs whose workspaces are on this host, and one for what can run anywhere."""
     jobs = JobActivities(runtime, dispatcher)
     agents = AgentActivities(runtime.database, dispatcher)
-    keeper = KeeperActivities(runtime.database, dispatcher, runtime.settings.retention_days)
+    keeper = KeeperActivities(runtime.database, dispatcher, chores, runtime.settings.retention_days)
     common: dict[str, Any] = {
         "identity": name,
         # The replay tests run the same workflows inside Temporal's sandbox, where its cost does not matter.
@@ -114,13 +121,14 @@ def _pollers(runtime: Runtime, dispatcher: Dispatcher, host: str, name: str) -> 
         Worker(
             dispatcher.client,
             task_queue=SHARED_QUEUE,
-            workflows=[AgentWorkflow, KeeperWorkflow, TrialWorkflow],
+            workflows=[AgentWorkflow, KeeperWorkflow, NotificationWorkflow, RingWorkflow, TrialWorkflow],
             activities=[
                 jobs.deliver,
                 agents.admit,
                 ClockActivities(runtime).tick,
                 keeper.rebuild,
                 keeper.sweep,
+                *chores.activities,
                 TrialActivities(runtime).try_tool,
             ],
             **common,

@@ -1,5 +1,6 @@
 """Agents, and the workers that serve them."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Path
@@ -8,8 +9,10 @@ from activities.intake import require_secrets
 from api.parameters import Id, Limit, NameCursor
 from api.service import Admin, Caller, Operator, Reader
 from api.toolshop import seal_servers
+from perdure.errors import Invalid, NotFound
 from perdure.journal.messages import Retune
 from perdure.models.registry import validate_name
+from perdure.roles import casting, folders
 from perdure.schema.agents import Agent, AgentChange, AgentSpec, Worker
 from perdure.schema.base import Name, Page
 from perdure.store import agents, inbox, workers
@@ -22,13 +25,24 @@ async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentC
     """Make an agent, or change one. Fields left out keep their values. Jobs in flight obey from their next step."""
     service, given = caller.service, change.model_fields_set - {"reason"}
     change = await service.masked(await seal_servers(caller, change))
-    if change.model:
-        validate_name(change.model)
+    if "inherited" in given:
+        raise Invalid("it comes from the agent's roles, and cannot be set", "inherited")
+    try:
+        roles = [await asyncio.to_thread(folders.load, role, service.home.path) for role in change.roles]
+    except (NotFound, Invalid) as error:
+        raise Invalid(str(error), "role") from None
+    roles = [await service.masked(role) for role in roles]
+    for model in filter(None, (change.model, *(role.dials.get("model") for role in roles))):
+        validate_name(model)
     require_secrets(service.vault, change.secrets)
     fields = {field: getattr(change, field) for field in given}
     async with caller.database.transaction() as transaction:
         before = await agents.lock(transaction, name)
-        spec = (before or AgentSpec()).model_copy(update=fields)
+        spec = before or AgentSpec()
+        if "role" in given:
+            await casting.teach(transaction, name, spec, roles)
+            spec = casting.cast(spec, roles)
+        spec = spec.model_copy(update=fields)
         await agents.put(transaction, name, spec)
         await caller.audit(transaction, "agent.put", name, changes=fields, reason=change.reason)
         retune = Retune(by=caller.name, agent=spec, reason=change.reason)

@@ -16,7 +16,7 @@ from perdure.errors import Conflict, Invalid
 from perdure.journal import messages as m
 from perdure.schema.base import Page
 from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering
-from perdure.store import deletion, inbox, jobs
+from perdure.store import deletion, hooks, inbox, jobs, schedules
 
 LOOK_AGAIN_SECONDS = 5
 
@@ -147,8 +147,10 @@ async def compact_job(caller: Operator, job: Id) -> Job:
 
 @router.post("/stop-all")
 async def stop_all(caller: Operator) -> Page[str]:
-    """Pause every unfinished job. Gives their ids."""
+    """Pause every unfinished job, and every schedule and hook that would start another. Gives the jobs' ids."""
     async with caller.database.transaction() as transaction:
+        await schedules.pause_all(transaction)
+        await hooks.pause_all(transaction)
         paused = await inbox.send_to_active(transaction, m.Pause(by=caller.name))
         await caller.audit(transaction, "stop-all", "service", jobs=len(paused))
     caller.service.wake_soon(paused)

@@ -15,6 +15,8 @@ from perdure.client.administration import Agents, Approvals, Secrets, Tokens
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
+from perdure.client.roles import Roles
+from perdure.client.timing import Hooks, Notifiers, Schedules
 from perdure.client.tools import Tools
 from perdure.errors import Unavailable, Unfinished
 from perdure.journal.entries import ENTRY, Entry
@@ -48,6 +50,10 @@ class Client:
         self.collections = Collections(self.connection)
         self.lore = Rules(self.connection)
         self.proposals = Proposals(self.connection)
+        self.roles = Roles(self.connection)
+        self.schedules = Schedules(self.connection)
+        self.hooks = Hooks(self.connection)
+        self.notifiers = Notifiers(self.connection)
         self.secrets = Secrets(self.connection)
         self.tokens = Tokens(self.connection)
         self.tools = Tools(self.connection)

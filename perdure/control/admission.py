@@ -36,7 +36,7 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
         acts.append(("bash", {"command": "python"}))
     actions = {policy.decide(facts.agent.policy, name, given, run.lease.workspace) for name, given in acts}
 
-    if "deny" in actions:
+    if "deny" in actions or not all(facts.agent.may_use(n) for n in names if not (tool.inward and n == call.name)):
         raise Refusal(prompt("refused_policy"))
     if tool.has_effects and facts.job.require_plan and not facts.agenda.plan:
         raise Refusal(prompt("refused_no_plan"))

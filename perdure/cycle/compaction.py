@@ -6,6 +6,7 @@ from pydantic_core import to_json
 
 from perdure import checks
 from perdure.cycle.consult import consult
+from perdure.cycle.occasions import told
 from perdure.journal.state import State
 from perdure.journal.transcript import CHARS_PER_TOKEN, weight
 from perdure.models.base import ModelError, Request
@@ -107,6 +108,7 @@ def carried(run: Run, summary: str, window: int) -> str:
     return prompt(
         "carried",
         summary=summary,
+        occasion=[told(run, tidings, window, len(facts.occasion)) for tidings in facts.occasion],
         steers=facts.steers,
         agenda=facts.agenda,
         describe=checks.describe,

@@ -21,7 +21,7 @@ async def keep_epoch(run: Run) -> None:
     state, facts = run.state, run.facts
     tools = [tool.spec for tool in tools_of(run).values()]
     basis = fingerprint(
-        run.model_name, facts.agent.persona, facts.agent.language, facts.lore_changes, run.lease.workspace, tools
+        run.model_name, facts.agent.whole_persona, facts.agent.language, facts.lore_changes, run.lease.workspace, tools
     )
     window = await run.runtime.models.get(run.model_name).window()
 

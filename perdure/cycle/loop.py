@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager
 
 from perdure.control import act, judge, take_ground
 from perdure.cycle.claims import needs_checking, settle_claim
+from perdure.cycle.occasions import precheck
 from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
 from perdure.run import Drained, Halt, Run
 from perdure.schema.jobs import ENDED
@@ -35,6 +36,7 @@ async def advance(run: Run, seconds: float) -> None:
     deadline = time.monotonic() + seconds
     async with _until_halted(run):
         await take_ground(run)
+        await precheck(run)
         while True:
             with spans.cycle(run):
                 await cycle(run)

@@ -6,9 +6,10 @@ from perdure.cycle import dialectic, watchdog
 from perdure.cycle.consult import consult
 from perdure.cycle.drives import grounding
 from perdure.cycle.epochs import keep_epoch
+from perdure.cycle.occasions import told
 from perdure.cycle.senses import perceive
 from perdure.journal import entries as e
-from perdure.journal.messages import AddItem, Restored, Steer
+from perdure.journal.messages import AddItem, Restored, Steer, Tidings
 from perdure.journal.momentum import STUCK_AT
 from perdure.memory.recalling import reminders
 from perdure.models.base import ModelError, Request
@@ -28,15 +29,18 @@ async def observe(run: Run) -> None:
     await restock(run)
     await keep_epoch(run)
     readings, sensed = await perceive(run)
-    run.add(e.Observe(notes=[*map(_told, run.facts.news), *sensed], readings=readings))
+    heard = [await _told(run, news) for news in run.facts.news]
+    run.add(e.Observe(notes=[*heard, *sensed], readings=readings))
 
 
-def _told(news: Steer | AddItem | Restored) -> str:
+async def _told(run: Run, news: Steer | AddItem | Restored | Tidings) -> str:
     match news:
         case Steer():
             return prompt("steer", text=news.text)
         case AddItem():
             return prompt("new_item", item=news.item, describe=checks.describe)
+        case Tidings():
+            return told(run, news, await run.runtime.models.get(run.model_name).window(), len(run.facts.news))
         case Restored():
             return prompt("restored", at=news.at)
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from perdure.journal.catalog import Listing
-from perdure.journal.messages import Message
+from perdure.journal.messages import Message, Tidings
 from perdure.models.base import Stop, Trouble
 from perdure.models.conversation import Image, Said, ToolSpec, Turn
 from perdure.schema.agents import AgentSpec
@@ -114,6 +114,14 @@ class Start(_Entry):
     kind: Literal["start"] = "start"
     job: JobSpec
     agent: AgentSpec
+
+
+class Precheck(_Entry):
+    """What a schedule's precheck found, before any model was called."""
+
+    kind: Literal["precheck"] = "precheck"
+    exit_code: int | None
+    tidings: Tidings
 
 
 class Epoch(_Entry):
@@ -250,6 +258,7 @@ Entry = Annotated[
     | Reflect
     | Pulse
     | Start
+    | Precheck
     | Epoch
     | Input
     | Intent

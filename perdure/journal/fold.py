@@ -75,6 +75,9 @@ def apply(state: State, entry: e.Entry) -> None:
             facts.wants_compaction = False
             facts.momentum.repeats.clear()
             facts.sensed.clear()  # The last readings may have left the conversation.
+        case e.Precheck():
+            facts.precheck = None
+            _started_with(facts, entry.tidings)
         case e.Input():
             facts.mail = entry.mail
             _heard(state, entry.message, entry.at)
@@ -220,8 +223,11 @@ def _heard(state: State, message: m.Message, at: datetime) -> None:
             facts.agenda.add_item(message.item)
             facts.drives.promise(facts.agenda.items[-1].id, message.item.due, at)
             _fresh_start(facts)
-        case m.Restored():
+        case m.Restored() | m.Tidings():
             facts.news.append(message)
+        case m.Occasion():
+            facts.precheck = message.precheck
+            _started_with(facts, message.tidings)
         case m.Ruled():
             if request := facts.requests.get(message.request):
                 facts.rulings[message.request] = message.ruling
@@ -236,6 +242,11 @@ def _heard(state: State, message: m.Message, at: datetime) -> None:
             facts.wants_inspection = True
         case m.Compact():
             facts.wants_compaction = True
+
+
+def _started_with(facts: Facts, tidings: m.Tidings) -> None:
+    facts.news.append(tidings)
+    facts.occasion.append(tidings)
 
 
 def _fresh_start(facts: Facts) -> None:

@@ -48,6 +48,24 @@ class Steer(_Message):
     text: str
 
 
+class Tidings(_Message):
+    """Data from outside. Unlike a steer it binds nothing, and forgives nothing."""
+
+    lifts = ("timer", "command")
+    type: Literal["tidings"] = "tidings"
+    about: str
+    """Where it comes from, in our own words."""
+    data: str = ""
+
+
+class Occasion(_Message):
+    """Why a schedule or a hook has started the job. It is the job's first mail."""
+
+    type: Literal["occasion"] = "occasion"
+    tidings: Tidings
+    precheck: str | None = None
+
+
 class Ruled(_Message):
     """A person's ruling on something that the job asked."""
 
@@ -120,6 +138,8 @@ Message = Annotated[
     | Step
     | Cancel
     | Steer
+    | Tidings
+    | Occasion
     | Ruled
     | Rebudget
     | AddItem

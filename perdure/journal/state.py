@@ -10,7 +10,7 @@ from perdure.journal.agenda import Agenda
 from perdure.journal.catalog import Shelf
 from perdure.journal.drives import Drives
 from perdure.journal.entries import Act, Epoch, Request, Standing
-from perdure.journal.messages import AddItem, Cancel, Restored, Steer
+from perdure.journal.messages import AddItem, Cancel, Restored, Steer, Tidings
 from perdure.journal.momentum import Momentum
 from perdure.journal.transcript import Transcript
 from perdure.models.base import Stop, Trouble
@@ -46,8 +46,12 @@ class Facts(BaseModel):
     hold_at: int | None = None
     """The `State.position` at which the job pauses."""
     cancel: Cancel | None = None
-    news: list[Steer | AddItem | Restored] = []
+    news: list[Steer | AddItem | Restored | Tidings] = []
     """What the model has yet to be told."""
+    occasion: list[Tidings] = []
+    """What the job was started with: the last run's result and the precheck's output, or a hook's payload."""
+    precheck: str | None = None
+    """Until it has run."""
     steers: list[str] = []
     wants_compaction: bool = False
     requests: dict[str, Request] = {}

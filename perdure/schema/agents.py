@@ -1,11 +1,12 @@
 """An agent as it is configured, and as it is reported."""
 
 from datetime import datetime
-from typing import Literal
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from perdure.schema.base import Line, Record, Spec, Text
+from perdure.schema.base import Line, Name, Record, Spec, Text
 from perdure.schema.jobs import SecretName, Tally
 from perdure.schema.mcp import McpServers
 from perdure.schema.senses import Senses
@@ -31,10 +32,24 @@ class DailyBudget(Spec):
     tokens: int | None = Field(default=None, gt=0, le=10**15)
 
 
+class Inherited(Record):
+    """What an agent's roles gave it, when they were last set."""
+
+    persona: str
+    dials: dict[str, Any]
+    knowledge: list[str]
+    """The ids of its memories."""
+
+
 class AgentSpec(Spec):
     model: Line | None = None
     """Unset, the service's."""
+    role: Name | Annotated[list[Name], Field(max_length=10)] | None = None
+    """One, or several in order. Setting it again reads their folders again."""
     persona: Text | None = None
+    """It follows those of the roles."""
+    tools: list[Line] | None = Field(default=None, max_length=200)
+    """Names or globs of the only tools that it may use, besides those that touch nothing but its job or itself."""
     language: Line | None = None
     """Of its replies. Unset, the service's."""
     senses: Senses = []
@@ -53,6 +68,19 @@ class AgentSpec(Spec):
     mcp_servers: McpServers = {}
     tool_limits: ToolLimits = ToolLimits()
     secrets: list[SecretName] = Field(default=[], max_length=100)
+    inherited: Inherited | None = Field(default=None, json_schema_extra={"readOnly": True})
+
+    @property
+    def roles(self) -> list[str]:
+        names = [self.role] if isinstance(self.role, str) else self.role or []
+        return list(dict.fromkeys(name.lower() for name in names))
+
+    @property
+    def whole_persona(self) -> str:
+        return "\n\n".join(filter(None, (self.inherited.persona if self.inherited else None, self.persona)))
+
+    def may_use(self, tool: str) -> bool:
+        return self.tools is None or any(fnmatchcase(tool.lower(), glob.lower()) for glob in self.tools)
 
 
 class AgentChange(AgentSpec):

@@ -12,8 +12,9 @@ from perdure.store.database import outages
 
 
 class Changes:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, channel: str = "perdure") -> None:
         self._url = url
+        self._channel = channel
         self._listeners: defaultdict[str, set[asyncio.Event]] = defaultdict(set)
 
     @contextmanager
@@ -39,7 +40,7 @@ class Changes:
         connection, lost = await asyncpg.connect(self._url, timeout=5), asyncio.Event()
         try:
             connection.add_termination_listener(lambda _: lost.set())
-            await connection.add_listener("perdure", lambda _connection, _pid, _channel, job: self._tell(str(job)))
+            await connection.add_listener(self._channel, lambda _connection, _pid, _channel, job: self._tell(str(job)))
             self.tell_all()
             await lost.wait()
         finally:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from perdure.errors import Conflict
 from perdure.journal.messages import Pause, Restored
-from perdure.store import access, inbox
+from perdure.store import access, hooks, inbox, schedules
 from perdure.store.database import Session
 from perdure.store.migrate import RESTORING, apply_missing
 
@@ -51,6 +51,8 @@ async def warn_jobs(transaction: Session, made_at: datetime, *, pause: bool) -> 
     told = await inbox.send_to_all(transaction, Restored(by="restore", at=made_at))
     if pause:
         await inbox.send_to_all(transaction, Pause(by="restore"))
+        await schedules.pause_all(transaction)
+        await hooks.pause_all(transaction)
     await access.audit(transaction, "owner", "restore", "service", made_at=made_at, unfinished=len(told), paused=pause)
     return len(told)
 

@@ -27,7 +27,7 @@ def tools_of(run: Run) -> dict[str, Tool]:
         tools.append(defer)
     if run.facts.job.network:
         tools.append(fetch)
-    return {tool.spec.name: tool for tool in tools}
+    return {tool.spec.name: tool for tool in tools if tool.inward or run.facts.agent.may_use(tool.spec.name)}
 
 
 def tool_named(run: Run, name: str) -> Tool | None:

@@ -24,7 +24,7 @@ _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\x00-\x7f]+")
 _ENDINGS = re.compile(r"(?<=\w{3})(?:ing|ied|ies|ed|es|[esy])$")
 
 
-@tool("reads")
+@tool("reads", inward=True)
 async def find_tools(context: JobContext, query: Annotated[str, Field(max_length=1000)]) -> str:
     """Search by keywords for tools besides those listed here, and get their schemas."""
     run = context.run
@@ -36,7 +36,7 @@ async def find_tools(context: JobContext, query: Annotated[str, Field(max_length
     return prompt("found_tools", shown=shown, others=others[:NAMED], count=len(specs), shelves=run.facts.shelves)
 
 
-@tool("reads")
+@tool("reads", inward=True)
 async def call_tool(context: JobContext, name: str, arguments: dict[str, Any] = {}) -> str:  # noqa: B006
     """Call any tool by its name, such as one that you found or created."""
     raise AssertionError("the fold replaces every valid call of this with the call inside it")

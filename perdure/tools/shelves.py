@@ -48,4 +48,4 @@ def shelve(
 
 def listings(run: Run) -> Iterator[Listing]:
     for shelf in run.facts.shelves.values():
-        yield from shelf.tools.values()
+        yield from (listing for name, listing in shelf.tools.items() if run.facts.agent.may_use(name))

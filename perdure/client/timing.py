@@ -1,0 +1,98 @@
+"""The client's parts for schedules, hooks and notifiers."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from perdure.client.connection import Connection, route, validated
+from perdure.schema.base import Page
+from perdure.schema.schedules import Backfill, Firing, Schedule, ScheduleSpec
+from perdure.schema.webhooks import Hook, HookSpec, Notification, Notifier, NotifierSpec
+
+
+@dataclass(frozen=True)
+class Schedules:
+    _connection: Connection
+
+    async def put(self, name: str, /, **fields: Any) -> Schedule:
+        """Make a schedule, or replace one. `fields` are those of `ScheduleSpec`."""
+        return await self._connection.call(Schedule, "PUT", route("schedules", name), validated(ScheduleSpec, fields))
+
+    async def get(self, name: str) -> Schedule:
+        return await self._connection.call(Schedule, "GET", route("schedules", name))
+
+    def list(self) -> AsyncIterator[Schedule]:
+        return self._connection.pages(Page[Schedule], route("schedules"))
+
+    async def delete(self, name: str) -> None:
+        await self._connection.send("DELETE", route("schedules", name))
+
+    async def preview(self, name: str, *, after: datetime | None = None, count: int = 5) -> Sequence[datetime]:
+        path, since = route("schedules", name, "preview"), after and after.isoformat()
+        return (await self._connection.call(Page[datetime], "GET", path, after=since, count=count)).items
+
+    async def pause(self, name: str) -> Schedule:
+        return await self._connection.call(Schedule, "POST", route("schedules", name, "pause"))
+
+    async def resume(self, name: str) -> Schedule:
+        return await self._connection.call(Schedule, "POST", route("schedules", name, "resume"))
+
+    async def run(self, name: str) -> Firing:
+        """Run it now. The firing has a `job`, or says why not."""
+        return await self._connection.call(Firing, "POST", route("schedules", name, "run"))
+
+    async def backfill(self, name: str, start: datetime, end: datetime) -> Sequence[Firing]:
+        span = validated(Backfill, {"start": start, "end": end})
+        return (await self._connection.call(Page[Firing], "POST", route("schedules", name, "backfill"), span)).items
+
+    def history(self, name: str) -> AsyncIterator[Firing]:
+        """Newest first."""
+        return self._connection.pages(Page[Firing], route("schedules", name, "history"))
+
+
+@dataclass(frozen=True)
+class Hooks:
+    _connection: Connection
+
+    async def put(self, name: str, /, **fields: Any) -> Hook:
+        """`fields` are those of `HookSpec`. A new hook comes with its `secret`."""
+        return await self._connection.call(Hook, "PUT", route("hooks", name), validated(HookSpec, fields))
+
+    def list(self) -> AsyncIterator[Hook]:
+        return self._connection.pages(Page[Hook], route("hooks"))
+
+    async def delete(self, name: str) -> None:
+        await self._connection.send("DELETE", route("hooks", name))
+
+    async def pause(self, name: str) -> Hook:
+        return await self._connection.call(Hook, "POST", route("hooks", name, "pause"))
+
+    async def resume(self, name: str) -> Hook:
+        return await self._connection.call(Hook, "POST", route("hooks", name, "resume"))
+
+
+@dataclass(frozen=True)
+class Notifiers:
+    _connection: Connection
+
+    async def put(self, name: str, /, **fields: Any) -> Notifier:
+        """`fields` are those of `NotifierSpec`. A new notifier comes with its `secret`."""
+        return await self._connection.call(Notifier, "PUT", route("notifiers", name), validated(NotifierSpec, fields))
+
+    def list(self) -> AsyncIterator[Notifier]:
+        return self._connection.pages(Page[Notifier], route("notifiers"))
+
+    async def delete(self, name: str) -> None:
+        await self._connection.send("DELETE", route("notifiers", name))
+
+    async def test(self, name: str) -> Notification:
+        return await self._connection.call(Notification, "POST", route("notifiers", name, "test"))
+
+    async def retry(self, name: str) -> Sequence[str]:
+        """Try again the notifications that were given up, and give their ids."""
+        return (await self._connection.call(Page[str], "POST", route("notifiers", name, "retry"))).items
+
+    def history(self, name: str) -> AsyncIterator[Notification]:
+        """Newest first."""
+        return self._connection.pages(Page[Notification], route("notifiers", name, "history"))

@@ -1,0 +1,1 @@
+"""Scheduled goals: when they are due, and what each time comes to."""

@@ -1,0 +1,1 @@
+"""Webhooks, in and out: who may call one, and what goes in one."""
