@@ -37,7 +37,9 @@ def quality(service, samples, captions):
     shares = defaultdict(list)
     for sample in samples:
         path = f"/v1/agents/{service.agent()}/memories"
-        said = {service.post(path, {"text": text})["id"]: turn for turn, text in turns(sample["conversation"], captions)}
+        said = {
+            service.post(path, {"text": text})["id"]: turn for turn, text in turns(sample["conversation"], captions)
+        }
         for asked in sample["qa"]:
             if evidence := set(asked["evidence"]) & set(said.values()):
                 found = {said[memory["id"]] for memory in service.get(path, q=asked["question"], limit=10)["items"]}

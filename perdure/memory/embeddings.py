@@ -95,12 +95,10 @@ def _in_background(name: str) -> Future[Callable[[str], Vector]]:
 def _load(name: str) -> Callable[[str], Vector]:
     import numpy
     import onnxruntime
-    from tokenizers import Tokenizer
+    from tokenizers import Tokenizer, Truncation
 
     vocabulary, weights = (_fetch(name, file) for file in FILES)
-    tokenizer = Tokenizer.from_file(vocabulary)
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(LONGEST_TOKENS)
+    tokenizer = Tokenizer.from_file(vocabulary).compile()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
@@ -108,7 +106,7 @@ def _load(name: str) -> Callable[[str], Vector]:
 
     def embed(text: str) -> Vector:
         # One at a time: a quantised model's answer would depend on the rest of its batch.
-        ids = numpy.array([tokenizer.encode(text).ids])
+        ids = numpy.array([tokenizer.encode(text, padding=None, truncation=Truncation(LONGEST_TOKENS)).ids], "int64")
         inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
         return _unit(session.run(None, {key: inputs[key] for key in wanted})[0][0].mean(axis=0).tolist())
 
