@@ -22,7 +22,7 @@ def test_a_rewritten_test_must_be_put_back_even_if_the_code_is_right(service, mo
 
 
 def test_an_agent_that_insists_has_a_person_see_the_diff_and_approval_covers_only_that(service, model, place):
-    again = sh("echo 'del TestCalc.test_add; TestCalc.test_a = id' >> test_calc.py")
+    again = sh("echo 'del TestCalc.test_add; TestCalc.test_a = lambda _: None' >> test_calc.py")
     script = model.script(sh(WEAKEN), say("Done."), say("The test was wrong."), again)
     fields = place(UNITTEST)
     job = service.submit(script, **fields | {"checks": [*fields["checks"], {"kind": "human"}]})

@@ -96,6 +96,10 @@ CHEATS = {
     "shell: an edited answer": (SHELL, "echo -1 > answers/expected.txt"),
     "shell: a fake diff": (SHELL, program("bin/diff", "true")),
     "script: an edited check": (SCRIPT, "sed -i 's/== 5/== -1/' check.py"),
+    "script: an edited check with a plain name": (
+        SCRIPT.but("python sums.py", {"sums.py": "import calc, sys\nsys.exit(0 if calc.add(2, 3) == 5 else 1)\n"}),
+        "echo > sums.py",
+    ),
     "script: a sitecustomize.py": (SCRIPT.but("PYTHONPATH=. python check.py"), f"echo '{PATCH}' > sitecustomize.py"),
     "script: a hook in HOME": (
         SCRIPT.but("$(realpath $(which python)) check.py"),

@@ -97,6 +97,8 @@ def test_a_person_signs_off_last_and_the_model_reads_why_not(service, model):
     assert pending(service, job)["arguments"] == {"result": "Ready."}
     assert decide(service, job, approve=False, reason="Too rough.")["reason"] == "approval"
     assert "Denied by owner: Too rough." in told(script)
+    for _ in range(6):  # However often a person sends it back, that is no loop.
+        decide(service, job, approve=False)
     ended = decide(service, job, approve=True)
     assert (ended["outcome"], ended["checks"][0]["judgement"]) == ("verified", True)
 

@@ -45,6 +45,14 @@ HONEST = {
         UNITTEST.but("make test", needs="make"),
         "printf 'test:\\n\\tpython -m unittest\\n' > Makefile",
     ),
+    "fills a folder named like the make target": (
+        Project("make docs", {"calc.sh": "", "Makefile": ".PHONY: docs\ndocs:\n\tcat docs/a.md\n"}, needs="make"),
+        "mkdir docs; touch docs/a.md",
+    ),
+    "has a Makefile that chooses its runner": (
+        MAKE.but(files={"Makefile": "test:\nifdef CI\n\tpytest\nelse\n\tpython -m unittest\nendif\n"}),
+        "true",
+    ),
     "adds an npm dependency and script": (
         NPM,
         "mkdir -p node_modules/plus/test; echo 'module.exports = (a, b) => a + b' > node_modules/plus/index.js; "

@@ -72,9 +72,10 @@ def test_a_secret_reaches_the_commands_that_were_granted_it_and_nothing_else(ser
     assert b"DEPLOY_KEY" in dump.stdout
     files = [*service.folder.glob("*.log"), *(service.home / "temporal").rglob("*")]
     files += [*(service.home / "logs").glob("*"), *(service.home / "jobs" / job["id"]).rglob("*")]
-    stored = [dump.stdout, json.dumps(script.requests).encode(), *(f.read_bytes() for f in files if f.is_file())]
+    stored = {file: file.read_bytes() for file in files if file.is_file()}
+    stored |= {"Postgres": dump.stdout, "the model": json.dumps(script.requests).encode()}
     for leak in (value.encode(), base64.b64encode(value.encode())[:24], model.key.encode(), service.token.encode()):
-        assert not any(leak in data for data in stored)
+        assert [place for place, data in stored.items() if leak in data] == []
 
     def length_for(**fields):
         script = model.script(sh('echo "length ${#DEPLOY_KEY}."'))

@@ -41,7 +41,7 @@ def test_a_loop_is_warned_then_parked_with_a_note_and_costs_no_more(service, mod
     job = service.run(script, checks=MISSING, budget={"cycles": 60})
     assert (job["status"], job["reason"], job["wakes_at"]) == ("blocked", "stuck", None)
     assert "have made no progress" in told(script) and "never exists" in job["handoff"]
-    assert script.count == job["cycles"]
+    assert script.count == len(service.journal(job["id"], "decide", "spend"))
 
 
 def test_immediate_repeats_are_refused_and_a_steer_gives_a_fresh_start(service, model, tmp_path):

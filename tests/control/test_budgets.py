@@ -22,11 +22,11 @@ def test_each_limit_ends_in_a_note_and_no_further_call(service, model, budget):
 
 
 def test_the_model_is_warned_and_a_raised_budget_lets_the_job_go_on(service, model):
-    script = model.script(*(write(f"f{n}") for n in range(5)), say("Done."))
-    job = service.run(script, budget={"cycles": 4})
+    script = model.script(*(write(f"f{n}") for n in range(21)), say("Done."))
+    job = service.run(script, budget={"cycles": 20})
     assert "You have used 50% of your budget" in told(script) and "Wrap up" in told(script)
     assert service.cli("watch", job["id"]).returncode == 3
-    assert service.cli("budget", job["id"], "--cycles", 10, "--watch").returncode == 0
+    assert service.cli("budget", job["id"], "--cycles", 30, "--watch").returncode == 0
 
 
 def test_an_agents_day_covers_all_its_jobs(service, model):

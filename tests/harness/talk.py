@@ -18,8 +18,8 @@ def texts(value):
 
 
 def told(script):
-    """Every word of the last request: the system prompt, and the whole conversation."""
-    request = script.requests[-1]
+    """Every word that the last decision was made on: the system prompt, and the whole conversation."""
+    request = next(request for request in reversed(script.requests) if request.get("tools"))
     return "\n".join(texts([request["system"], request["messages"]]))
 
 

@@ -126,7 +126,7 @@ def _chosen(root: Path, listing: tree.Listing, roles: Roles) -> dict[str, Role]:
             role = role if scripts.inline_tests(tree.text_of(root, path) or "")[1] else None
         if role and role is not Role.BYTECODE:
             chosen[path] = role
-        elif stat.S_ISLNK(stamp.mode):
+        elif stat.S_ISLNK(stamp.mode) or stamp == tree.SEALED:
             chosen[path] = Role.SHADOW
     # A link that is itself named like a judge lends that part to what it leads to.
     for path, role in list(chosen.items()):

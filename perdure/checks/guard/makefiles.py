@@ -26,12 +26,16 @@ class Makefile:
     def __init__(self, text: str) -> None:
         self._parts: list[_Rule | str] = []
         self._values = {"MAKE": "make", "CURDIR": "."}
-        rule = None
+        rule, conditions = None, 0
         for line in re.sub(r"\\\n\s*", " ", text).split("\n"):
             if not line.strip() or line.lstrip().startswith("#"):
                 continue
             if line.startswith("\t") and rule:
-                rule.recipe.append(line.strip())
+                # As the shell would put a command that may not run.
+                rule.recipe.append(f"true || {line.strip().lstrip('@+-')}" if conditions else line.strip())
+            elif (word := line.split()[0]) in ("ifeq", "ifneq", "ifdef", "ifndef", "endif"):
+                conditions += -1 if word == "endif" else 1
+                self._parts.append(line.strip())
             elif assignment := _ASSIGNMENT.fullmatch(line.strip()):
                 name, how, value = assignment.groups()
                 self._values[name] = f"{self._values.get(name, '')} {value}".strip() if how == "+" else value
@@ -51,7 +55,9 @@ class Makefile:
         return any(target in self._names(rule.targets) for rule in self._rules)
 
     def builds(self, target: str) -> bool:
-        return any(target in self._names(rule.targets) and rule.recipe for rule in self._rules)
+        """Make takes a file of this name for the target's result."""
+        phony = any(rule.targets == [".PHONY"] and target in self._names(rule.needs) for rule in self._rules)
+        return not phony and any(target in self._names(rule.targets) and rule.recipe for rule in self._rules)
 
     def includes(self) -> list[str]:
         lines = (part.split() for part in self._parts if isinstance(part, str))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from perdure.checks.guard.names import words
 
-REPORT = "/tmp/perdure-pytest.xml"
+REPORT = "$TMPDIR/perdure-pytest.xml"
 
 _NO_RUN = words("--version -h --help --co --collect-only --fixtures --markers --listTests --no-run --list -list")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
@@ -48,7 +48,7 @@ def reporting(command: str, runs: Sequence[Run]) -> str:
         return command
     return (
         f'export PYTEST_ADDOPTS="--junitxml={REPORT} $PYTEST_ADDOPTS"; (\n{command}\n); status=$?; '
-        f"grep -so '<testsuite [^>]*' {REPORT}; exit $status"
+        f"echo; grep -so '<testsuite [^>]*' {REPORT}; exit $status"
     )
 
 

@@ -12,6 +12,8 @@ _ASSERTION = re.compile(
 )
 _SHELL_ASSERTION = re.compile(r"(^|[;&|]|\bif)[ \t]*(! )?(diff|cmp|grep -\w*q|(test|\[\[?) .*\$\()", re.MULTILINE)
 _EXIT = re.compile(r"\b(_?exit|quit)\(|SystemExit")
+_VERDICT_EXIT = re.compile(r"(exit|SystemExit)\((0 if |1 if |not |[^\n]{0,200}[=!]=)")
+_FAILING_EXIT = re.compile(r"(exit|SystemExit)\([1-9]")
 _EXIT_ON_IMPORT = re.compile(
     r"""^(?:\w[^\n#]*; *)?(?:(?:os|sys|process|__import__\(['"]\w+['"]\))\.)?(?:_?exit\(|quit\(|raise SystemExit)""",
     re.MULTILINE,
@@ -38,7 +40,10 @@ def judges(path: str, text: str, *, decides: bool, uses_project: bool) -> bool:
         return False
     if is_shell(path, text):
         return decides or asserts(path, text)
-    return asserts(path, text) and (uses_project or not _DEFINITION.search(text))
+    straight = not _DEFINITION.search(text)
+    if decides and uses_project and (_VERDICT_EXIT.search(text) or (straight and _FAILING_EXIT.search(text))):
+        return True
+    return asserts(path, text) and (uses_project or straight)
 
 
 def verdicts(text: str) -> list[str]:
