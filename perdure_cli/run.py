@@ -19,6 +19,7 @@ Many = list[str] | None
 def run(
     goal: Annotated[str | None, typer.Argument(help="What to achieve; or a job file.")] = None,
     check: Annotated[Many, typer.Option(metavar="CMD", help="A command that must succeed. Repeatable.")] = None,
+    hidden_check: Annotated[Many, typer.Option(metavar="CMD", help="One that the model is never shown.")] = None,
     file: Annotated[Path | None, typer.Option("--file", "-f", help="The job as TOML, YAML or JSON.")] = None,
     workspace: Annotated[Path | None, typer.Option(metavar="DIR", show_default="this folder")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Work in a new, empty folder.")] = False,
@@ -50,7 +51,8 @@ def run(
         fields["workspace"] = None if fresh else str((workspace or Path()).expanduser().resolve())
     flags = {"agent": agent, "model": anchored(model, Path()), "network": network}
     fields |= {name: value for name, value in flags.items() if value}
-    commands = [{"kind": "command", "command": command} for command in check or []]
+    commands: list[dict[str, Any]] = [{"kind": "command", "command": command} for command in check or []]
+    commands += [{"kind": "command", "command": command, "hidden": True} for command in hidden_check or []]
     lists = {"checks": commands, "editable": editable, "protect": protect, "require_approval": require_approval}
     validated(JobSpec, fields)
     for name, more in (lists | {"secrets": secret}).items():

@@ -232,6 +232,8 @@ def _heard(state: State, message: m.Message, at: datetime) -> None:
             if request := facts.requests.get(message.request):
                 facts.rulings[message.request] = message.ruling
                 facts.ruled_changes |= {change.digest: message.ruling for change in request.ask.changes}
+                if request.ask.kind == "sign_off" and message.ruling.decided_by:
+                    facts.momentum.progress()  # Rounds of a person's review are no loop.
         case m.Rebudget():
             facts.budget = Budget.model_validate(dict(facts.budget) | message.budget)
         case m.Retune():

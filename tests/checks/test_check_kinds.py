@@ -104,9 +104,10 @@ def test_a_person_signs_off_last_and_the_model_reads_why_not(service, model):
 
 
 def test_a_hidden_check_catches_special_casing_and_is_never_shown(service, model):
-    hidden = {"kind": "command", "command": "sh double.sh 1234 | grep 2468 || ! echo wanted-2468", "hidden": True}
+    hidden = "sh double.sh 1234 | grep 2468 || ! echo wanted-2468"
     script = model.script(write("double.sh", "echo 4"), say("Done."), write("double.sh", "echo $(($1 * 2))"))
-    assert service.run(script, checks=["sh double.sh 2 | grep 4", hidden], editable=["double.sh"])["cycles"] == 4
+    checks = ("--check", "sh double.sh 2 | grep 4", "--hidden-check", hidden)
+    assert json.loads(service.cli("run", script.goal, "--fresh", "--json", *checks).stdout)["cycles"] == 4
     assert "A check that you are not shown failed" in told(script) and "wanted-" not in told(script)
 
 
