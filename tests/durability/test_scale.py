@@ -6,6 +6,7 @@ import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from temporalio.client import Client
 
@@ -58,14 +59,14 @@ def test_10_000_cycles_roll_over_with_no_signal_lost_and_no_memory_gained(make_s
 
 
 def test_10_000_paused_and_sleeping_jobs_cost_no_model_call_and_no_more_than_idle_cpu(make_service, model):
-    service = make_service()
+    service = make_service(start=False).start("--no-worker")
     script = model.script(call("wait", seconds=30 * 86_400), keep=False)
     agent = service.agent(concurrency=JOBS, budget={"usd": 10**6})
 
-    def measure(seconds=60):
+    def measure(worker, seconds=60):
         """By part: percent of a core, and megabytes."""
-        parts = {name: [service.process(name)] for name in ("worker", "api", "temporal")}
-        parts["postgres"] = Postgres(service.settings).processes()
+        parts = {name: [service.process(name)] for name in ("api", "temporal")}
+        parts |= {"worker": [psutil.Process(worker.pid)], "postgres": Postgres(service.settings).processes()}
 
         def spent():
             return {name: sum(sum(p.cpu_times()[:2]) for p in part if p.is_running()) for name, part in parts.items()}
@@ -76,29 +77,30 @@ def test_10_000_paused_and_sleeping_jobs_cost_no_model_call_and_no_more_than_idl
         sizes = {name: sum(p.memory_full_info().pss for p in part if p.is_running()) for name, part in parts.items()}
         return cpu, {name: size >> 20 for name, size in sizes.items()}
 
-    def add(number):
-        job = service.submit(script, agent=agent)
-        # In step with the worker, so that this is a test of idleness and not of a backlog.
-        while service.job(job)["reason"] != "timer":
-            time.sleep(0.5)
-        if number % 5 == 0:
-            service.order(job, "pause")
+    def submit(count):
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(lambda _: service.submit(script, agent=agent), range(count)))
 
     def query(statement):
         return in_database(service.addresses.database_url, lambda database: database.fetchval(statement))
 
-    eventually(service.workers)
-    empty = measure()
-    with ThreadPoolExecutor(32) as pool:
-        list(pool.map(add, range(JOBS)))
-    eventually(lambda: not query("SELECT count(*) FROM jobs WHERE owed_at IS NOT NULL"), 600)
+    worker = service.add_worker()
+    empty = measure(worker)
+    worker.terminate()
+    worker.wait()
+    submit(JOBS // 2)
+    service.post("/v1/stop-all")
+    submit(JOBS // 2)
+    worker = service.add_worker()
+    while query("SELECT count(*) FROM jobs WHERE owed_at IS NOT NULL OR status IN ('queued', 'running')"):
+        time.sleep(10)
     time.sleep(90)  # For the timeouts that Temporal set while the jobs were busy to pass.
     calls, entries = script.count, query("SELECT count(*) FROM entries")
-    full = measure()
+    full = measure(worker)
 
     size = query("SELECT pg_database_size(current_database())") >> 20
     temporal = sum(file.stat().st_size for file in (service.home / "temporal").iterdir()) >> 20
     print(json.dumps({"empty": empty, "full": full, "postgres_mb": size, "temporal_mb": temporal}))
-    assert query("SELECT count(*) FROM jobs WHERE status = 'paused'") == JOBS // 5
+    assert query("SELECT count(*) FROM jobs WHERE status = 'paused'") == JOBS // 2
     assert (script.count, query("SELECT count(*) FROM entries")) == (calls, entries)
     assert sum(full[0].values()) < sum(empty[0].values()) + 3
