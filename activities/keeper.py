@@ -11,7 +11,6 @@ from activities.dispatch import Dispatcher
 from activities.vigil import vigil
 from perdure.errors import Conflict, NotFound
 from perdure.journal.messages import Cancel
-from perdure.run import now
 from perdure.schema.jobs import job_workflow_id
 from perdure.store import Database, access, deletion, inbox, queue
 
@@ -43,12 +42,14 @@ class KeeperActivities:
     async def sweep(self) -> bool:
         """Make good every wake-up that was lost, and delete what has expired. Returns whether more are waiting."""
         with vigil():
-            since = (now() - LOOK_BACK).isoformat()
+            since = (activity.info().scheduled_time - LOOK_BACK).isoformat()  # The same on every retry.
             if terminated := await self._jobs(f"ExecutionStatus = 'Terminated' AND CloseTime > '{since}'"):
                 await queue.owe(self._database, list(terminated))
             for agent in await queue.agents_with_a_line(self._database):
                 await self._dispatcher.wake(await queue.admit(self._database, agent, []))
             overdue = await queue.overdue(self._database, BATCH)
+            for job in await queue.being_cancelled(self._database, overdue) if overdue else []:
+                await self._dispatcher.cancel(job)
             await self._revive(await self._dispatcher.wake(overdue))
             await self._chores.sweep()
             return await self._expire() == BATCH or (len(overdue) == BATCH and len(terminated) < BATCH)

@@ -101,13 +101,6 @@ class Vault:
         except InvalidToken:
             raise Conflict("it was sealed with another key; give every host the same PERDURE_SECRET_KEY") from None
 
-    def opens(self, sealed: str) -> bool:
-        try:
-            self._fernet.decrypt(sealed)
-        except InvalidToken:
-            return False
-        return True
-
     async def refresh(self, session: Session, version: str | None = None) -> None:
         """Read the secrets again, unless `version` is the one last read."""
         if version is None or version != self._version:

@@ -44,8 +44,8 @@ def backup(archive: Archive, json: AsJson = False) -> None:
 
 def restore(
     archive: Archive,
-    resume: Annotated[bool, typer.Option("--resume", help="Let unfinished jobs go on, and not be paused.")] = False,
-    drop_secrets: Annotated[bool, typer.Option("--drop-secrets", help="Leave out the stored secrets.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Pause no job, schedule or hook.")] = False,
+    drop_secrets: Annotated[bool, typer.Option("--drop-secrets", help="Leave out secrets, hooks and notifiers.")] = False,
     json: AsJson = False,
 ) -> None:
     """Restore a backup into a new home or an empty database. Unfinished jobs come back paused."""
@@ -57,8 +57,8 @@ def restore(
         print(as_json({"made_at": manifest.made_at, "unfinished": unfinished, "paused": not resume}))
         return
     say(f"Restored the backup of {manifest.made_at:%Y-%m-%d %H:%M} UTC. Start the service with `perdure up`.")
-    if unfinished and not resume:
+    if not resume:
         say(
-            f"Unfinished jobs ({unfinished}) are paused, as they may have done more after the backup than they "
-            "remember. See them with `perdure jobs --status paused`, and let each go on with `perdure resume JOB`."
+            f"Unfinished jobs ({unfinished}), schedules and hooks are paused, as they may have done more after the "
+            "backup than they remember. `perdure jobs --status paused` lists the jobs; `perdure resume JOB` frees one."
         )

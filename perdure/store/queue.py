@@ -55,6 +55,11 @@ async def overdue(session: Session, limit: int) -> list[str]:
     return [row["id"] for row in rows]
 
 
+async def being_cancelled(session: Session, among: Sequence[str]) -> list[str]:
+    query = "SELECT DISTINCT job FROM inbox WHERE job = ANY($1) AND body::json ->> 'type' = 'cancel'"
+    return [row["job"] for row in await session.fetch(query, among)]
+
+
 async def owe(session: Session, jobs: Sequence[str]) -> None:
     """Make these jobs overdue now."""
     query = "UPDATE jobs SET owed_at = now() - interval '1 minute' WHERE id = ANY($1) AND ended_at IS NULL"

@@ -9,6 +9,8 @@ from perdure.store import access, hooks, inbox, schedules
 from perdure.store.database import Session
 from perdure.store.migrate import RESTORING, apply_missing
 
+_SEALED = {"secrets": "sealed", "hooks": "sealed", "notifiers": "sealed_secret"}
+
 
 async def begin(transaction: Session) -> None:
     await transaction.execute("SELECT pg_advisory_xact_lock(0, 0)")
@@ -57,5 +59,15 @@ async def warn_jobs(transaction: Session, made_at: datetime, *, pause: bool) -> 
     return len(told)
 
 
+async def anything_sealed(session: Session) -> str | None:
+    for table, column in _SEALED.items():
+        if await session.fetchval("SELECT to_regclass($1)", table):  # The schema may be older than this program.
+            sealed: str | None = await session.fetchval(f"SELECT {column} FROM {table} LIMIT 1")
+            if sealed:
+                return sealed
+    return None
+
+
 async def drop_secrets(transaction: Session) -> None:
-    await transaction.execute("DELETE FROM secrets")
+    for table in _SEALED:
+        await transaction.execute(f"DELETE FROM {table}")

@@ -19,7 +19,7 @@ from perdure.errors import Conflict, Invalid, PerdureError
 from perdure.home import Home
 from perdure.secrets import Vault
 from perdure.settings import Settings
-from perdure.store import Database, access, restoring
+from perdure.store import Database, restoring
 from perdure.store.migrate import MIGRATIONS, missing
 from perdure_cli.service.instance import claim, holder, without_passwords
 from workers.embedded.postgres import Postgres
@@ -71,11 +71,8 @@ def restore(settings: Settings, archive: Path, *, resume: bool, drop_secrets: bo
     """Returns the manifest, and how many jobs are unfinished. One that is cut short can be run again."""
     home = _local(settings)
     manifest = _read_manifest(archive)
-    if manifest.sealed and not drop_secrets and not Vault(settings).opens(manifest.sealed):
-        raise Conflict(
-            f"The backup's secrets were sealed with another key. Copy the old home's secret.key to {home.path}, or set "
-            "PERDURE_SECRET_KEY. If the key is lost, give --drop-secrets, and store them again."
-        )
+    if manifest.sealed and not drop_secrets:
+        _require_key(settings, manifest.sealed)
     with _database(settings) as url, tempfile.TemporaryDirectory(prefix=".restore-", dir=home.path) as name:
         draft = Path(name)
         _run(["tar", "-xzf", archive, "--no-same-owner", "-C", draft])
@@ -98,6 +95,16 @@ def _local(settings: Settings) -> Home:
     if settings.url:
         raise Invalid("backups are made and restored on a worker's host; run this there, with PERDURE_URL unset", "url")
     return Home(settings)
+
+
+def _require_key(settings: Settings, sealed: str) -> None:
+    try:
+        Vault(settings).unseal(sealed)
+    except Conflict:
+        raise Conflict(
+            f"The backup's secrets were sealed with another key. Copy the old home's secret.key to {settings.home}, or "
+            "set PERDURE_SECRET_KEY. If the key is lost, --drop-secrets restores without secrets, hooks and notifiers."
+        ) from None
 
 
 @contextmanager
@@ -132,7 +139,7 @@ async def _describe(home: Home, url: str) -> Manifest:
         applied = set(MIGRATIONS) - set(await missing(database))
         if not applied:
             raise Invalid("Perdure has never run on this database", "database_url")
-        sealed = next(iter((await access.sealed_secrets(database)).values()), None)
+        sealed = await restoring.anything_sealed(database)
     return Manifest(
         made_at=datetime.now(UTC), migrations=sorted(applied), host=home.host(), home=home.path, sealed=sealed
     )
