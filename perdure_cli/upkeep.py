@@ -45,7 +45,7 @@ def backup(archive: Archive, json: AsJson = False) -> None:
 def restore(
     archive: Archive,
     resume: Annotated[bool, typer.Option("--resume", help="Pause no job, schedule or hook.")] = False,
-    drop_secrets: Annotated[bool, typer.Option("--drop-secrets", help="Leave out secrets, hooks and notifiers.")] = False,
+    drop_secrets: Annotated[bool, typer.Option("--drop-secrets", help="Leave out all that is sealed.")] = False,
     json: AsJson = False,
 ) -> None:
     """Restore a backup into a new home or an empty database. Unfinished jobs come back paused."""
