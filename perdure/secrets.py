@@ -27,6 +27,12 @@ _VOCABULARY = frozenset({"kind", "type", "status", "reason", "outcome", "verdict
 log = logging.getLogger(__name__)
 
 
+def is_masked(name: str, value: str) -> bool:
+    """One that was lifted from an MCP server's settings may be a common word, and masking that would garble text."""
+    lifted = re.fullmatch(r"MCP_\w+_[0-9a-f]{8}", name)
+    return len(value) >= (2 * SHORTEST if lifted and value.isalpha() else SHORTEST)
+
+
 class Mask:
     """Replaces secrets, as they are and in their usual encodings, with their names."""
 
@@ -106,7 +112,8 @@ class Vault:
         if version is None or version != self._version:
             self.values = dict(self._open(await access.sealed_secrets(session)))
             self._version = version
-        if (masked := self.values | self._own_keys()) != self._masked:
+        hidden = {name: value for name, value in self.values.items() if is_masked(name, value)}
+        if (masked := hidden | self._own_keys()) != self._masked:
             self._masked, self.mask = masked, Mask(masked)
             logs.mask_with(self.mask)
 

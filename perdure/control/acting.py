@@ -84,6 +84,8 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
             await run.unless_drained(tool.prepare())
         except ToolError as error:
             return Attempt(call.name, Result(str(error), ok=False))
+        await run.lease.refresh()  # It may have taken long enough for a person to say stop.
+        await run.gate()
     with holding(run.lease.folder, key_of(run)) if tool.repeat == "probed" else nullcontext():
         if tool.repeat in ("probed", "unsafe"):
             await _declare(run)

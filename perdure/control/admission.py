@@ -15,6 +15,7 @@ from perdure.people import put_to_person, was_ruled_on
 from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.approvals import Ask
+from perdure.schema.checks import CommandCheck
 from perdure.text import shorten
 from perdure.tools.base import AsGiven, Tool, fields_of
 
@@ -30,7 +31,8 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     """The call's parsed arguments, if it may run. Halts the job where a person must say."""
     facts, arguments = run.facts, parse(call, tool)
     # A check that the model writes runs a command or fetches a URL as surely as a tool does.
-    acts = [(call.name, fields_of(arguments)), *_implied_calls(arguments.model_dump())]
+    implied = () if tool.arguments is AsGiven else _implied_calls(arguments.model_dump())
+    acts = [(call.name, fields_of(arguments)), *implied]
     names = {name for name, _ in acts} | ({"bash"} if tool.runs_code else set())
     if tool.runs_code and not any(rule.tool == call.name and not rule.arguments for rule in facts.agent.policy):
         acts.append(("bash", {"command": "python"}))
@@ -47,7 +49,7 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
 
     if signature(call) in facts.unknown_calls and tool.has_effects:
         why = "The same call was interrupted, and may already have taken effect."
-    elif "bash" in names and run.runtime.sandbox_fault:
+    elif run.runtime.sandbox_fault and ("bash" in names or _promises_by_command(tool, arguments)):
         why = f"It would run with no sandbox: {run.runtime.sandbox_fault}"
     elif any(policy.names(facts.job.require_approval, name) for name in names):
         why = "The job requires approval for it."
@@ -65,6 +67,10 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     if ruling.status != "approved":
         raise Refusal(prompt("not_approved", ruling=ruling))
     return arguments
+
+
+def _promises_by_command(tool: Tool, arguments: BaseModel) -> bool:
+    return bool(tool.postcondition and isinstance(tool.postcondition(arguments), CommandCheck))
 
 
 def parse(call: Call, tool: Tool) -> BaseModel:

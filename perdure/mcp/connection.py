@@ -56,10 +56,11 @@ class Connection:
         """It has either started or failed."""
         self.open = True
         self.jobs: set[str] = set()
-        self.used = time.monotonic()
+        self.born = self.used = time.monotonic()
         self._client: Client | None = None
         self._requests = 0
         self._remarks = b""
+        """The end of its standard error, or the HTTP status of its last refusal."""
         self._changed = asyncio.Event()
         self._scope = anyio.CancelScope(deadline=anyio.current_time() + server.start_timeout)
         self.life = _apart(self._live())
@@ -99,7 +100,8 @@ class Connection:
             unanswered = task.cancel() or task.cancelled()
         if unanswered:
             self.open = False  # Other jobs' calls may finish, and then the server is replaced.
-            raise Lost(self.trouble or f"It did not answer within {seconds:g} s.")
+            cause = "The connection closed." if self.life.done() else f"It did not answer within {seconds:g} s."
+            raise Lost(self.trouble or cause)
         error = task.exception()
         if isinstance(error, ConnectionClosedError | SessionNotFoundError):
             self.open = False
@@ -116,7 +118,7 @@ class Connection:
                 async with anyio.create_task_group() as group:
                     group.start_soon(self._close_when_unused)
                     transport = (
-                        transports.remote(server, lambda status: self._remark(b"HTTP status %d\n" % status))
+                        transports.remote(server, self._refused)
                         if server.url
                         else transports.child(server, self._folder, self._remark)
                     )
@@ -129,8 +131,8 @@ class Connection:
                         self._scope.deadline = math.inf
                         self.settled.set()
                         await self._follow_changes(client)
-            if not self.basis:
-                self.trouble = self.trouble or self._explained(f"It did not start within {server.start_timeout:g} s.")
+            if self.open:
+                self.trouble = self._explained(f"It did not start within {server.start_timeout:g} s.")
         except Exception as error:
             self.trouble = self._explained(error)
         finally:
@@ -188,9 +190,12 @@ class Connection:
             if type(error) is not MCPError or error.code != types.METHOD_NOT_FOUND:
                 raise
 
+    def _refused(self, status: int) -> None:
+        self._remarks = b"HTTP status %d" % status
+
     def _remark(self, chunk: bytes) -> None:
         self._remarks = (self._remarks + chunk)[-COMPLAINT_BYTES:]
-        if not chunk:
+        if not (chunk or self._scope.cancel_called):
             self.open, self.trouble = False, self._explained("Its process has ended.")
 
     def _explained(self, cause: BaseException | str) -> str:

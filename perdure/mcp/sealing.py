@@ -6,11 +6,11 @@ from secrets import token_hex
 
 from perdure.errors import Invalid
 from perdure.schema.mcp import REFERENCE, WORKSPACE, McpServer
-from perdure.secrets import SHORTEST
+from perdure.secrets import is_masked
 
 _SECRET = r"(?:key|token|secret|passw(?:or)?d|pass|pwd|credentials?|cookie|auth|authorization|signature|sig|dsn|pat)"
 _SECRET_NAME = re.compile(rf"(?i)(?:^|[-_]|api|access){_SECRET}(?:[-_]?(?:id|\d+))?$|(?:token|secret|password)$")
-_PUBLIC_HEADER = re.compile(r"(?i)accept.*|content-.*|user-agent|host|origin|.*-version")
+_KNOWN_TOKEN = re.compile(r"(?:[sr]k|gh[opsu]|github_pat|glpat|xox[a-z]|hf|ntn|pdr)[-_][\w-]{12,}|eyJ[\w.-]{20,}")
 _SCHEME = re.compile(r"(?i)^(?:bearer|basic|token) +")
 _EMBEDDED = re.compile(
     rf"(?i)(?P<before>://[^/:@\s]*:(?=[^/@\s]+@)|(?:^|[?&;-])[\w-]{{0,40}}{_SECRET}=|\bbearer +)(?P<value>[^\s&;@]+)"
@@ -29,7 +29,7 @@ def _sealed(name: str, server: McpServer, stored: Mapping[str, str], names: dict
         if wanted != WORKSPACE and wanted not in stored:
             cause = f"there is no secret {wanted}; store it with `perdure secret set {wanted}`"
             raise Invalid(cause, f"mcp_servers.{name}")
-    known = sorted((value for value in stored.values() if len(value) >= SHORTEST), key=len, reverse=True)
+    known = sorted((value for label, value in stored.items() if is_masked(label, value)), key=len, reverse=True)
 
     def reference(value: str, purpose: str) -> str:
         if not value.strip() or REFERENCE.search(value):
@@ -41,10 +41,10 @@ def _sealed(name: str, server: McpServer, stored: Mapping[str, str], names: dict
     def change(field: str, key: str, text: str) -> str:
         for value in known:
             text = text.replace(value, reference(value, field))
-        named = _SECRET_NAME.search(key) and (field == "env" or (key.startswith("-") and not text.startswith("-")))
-        if named or (field == "headers" and not _PUBLIC_HEADER.fullmatch(key)):
-            scheme = found[0] if (found := _SCHEME.match(text)) else ""
-            return scheme + reference(text.removeprefix(scheme), key)
+        is_value = field != "args" or (key.startswith("-") and "=" not in key and not text.startswith("-"))
+        scheme = found[0] if (found := _SCHEME.match(text)) and field == "headers" else ""
+        if scheme or (is_value and _SECRET_NAME.search(key)) or _KNOWN_TOKEN.fullmatch(text):
+            return scheme + reference(text.removeprefix(scheme), field if field == "args" else key)
         return _EMBEDDED.sub(lambda found: found["before"] + reference(found["value"], field), text)
 
     return server.rewritten(change)

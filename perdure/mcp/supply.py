@@ -1,6 +1,7 @@
 """A job's shelf for each of its agent's servers, and calling a tool from one."""
 
 import asyncio
+import time
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -46,15 +47,17 @@ async def restock(run: Run, wanted: str | None) -> None:
 
 async def _look(run: Run, name: str, server: McpServer, wanted: str | None) -> "Connection | str":
     """The connection, or why there can be none."""
+    routine = wanted is None and SHELF + name in run.facts.shelves
     try:
-        connection = await _connection(run, name, server, REST_SECONDS if wanted is None else 0)
+        connection = await _connection(run, name, server, REST_SECONDS if routine else 0)
     except ToolError as error:
         return str(error)
     if wanted is not None and connection.settled.is_set():
         await connection.relist()
-    elif wanted is not None or SHELF + name not in run.facts.shelves:
+    elif not (routine or connection.settled.is_set()):
+        patience = None if wanted else max(connection.born + PATIENCE - time.monotonic(), 0)
         with suppress(TimeoutError):
-            await asyncio.wait_for(connection.settled.wait(), None if wanted else PATIENCE)
+            await asyncio.wait_for(connection.settled.wait(), patience)
     return connection
 
 
@@ -63,10 +66,10 @@ def _shelve(run: Run, label: str, found: "Connection | str") -> None:
     shelf = run.facts.shelves.get(label, Shelf())
     if isinstance(found, str) or not found.basis:
         trouble = found if isinstance(found, str) else found.trouble
-        if trouble or not shelf.basis:
-            cause = shown(trouble, run.runtime.vault.mask) if trouble else None
-            if not (shelf.trouble and cause):  # Its words may differ at every try.
-                shelve(run, label, basis=shelf.basis or "unknown", trouble=cause)
+        if not shelf.basis or (trouble and not shelf.trouble):
+            shelve(
+                run, label, basis=shelf.basis or "unknown", trouble=trouble and shown(trouble, run.runtime.vault.mask)
+            )
     elif found.basis != shelf.basis or shelf.trouble:
         offered = {listing.spec.name for listing in found.tools}
         shelve(run, label, found.tools, [name for name in shelf.tools if name not in offered], basis=found.basis)
@@ -92,7 +95,9 @@ def tool(run: Run, shelf: str, listing: Listing) -> Tool | None:
             connection = await _connection(run, name, server)
         await connection.settled.wait()
         if not connection.open:
-            raise ToolError(prompt("mcp_unreachable", server=name, trouble=shown(connection.trouble, mask)))
+            raise ToolError(
+                prompt("mcp_unreachable", server=name, trouble=shown(connection.trouble or "It was closed.", mask))
+            )
 
     async def call(context: Context, /, **arguments: Any) -> Result:
         try:

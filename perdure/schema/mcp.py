@@ -40,7 +40,7 @@ class McpServer(Spec):
     """Unset, a folder of the server's own."""
     url: Line | None = None
     headers: dict[_Header, _Value] = Field(default={}, max_length=50)
-    timeout: float = Field(default=120, gt=0, le=86_400)
+    timeout: float = Field(default=60, gt=0, le=86_400)
     """Seconds for one call."""
     start_timeout: float = Field(default=30, gt=0, le=600)
     """Seconds to connect and list the tools."""

@@ -26,8 +26,8 @@ def offered(run: Run, built_in: list[ToolSpec], window: int) -> list[ToolSpec]:
     listed = [plain for spec in further if (plain := _plain(spec))] if len(further) <= MOST_LISTED else []
     if len(str(listed)) > min(LONGEST_LIST, 4 * WINDOW_SHARE * window):
         listed = []
-    taken |= {spec.name for spec in listed}
-    index = prompt("tool_index", shelves=run.facts.shelves, taken=taken)
+    unlisted = {spec.name for spec in further} - {spec.name for spec in listed}
+    index = prompt("tool_index", shelves=run.facts.shelves, unlisted=unlisted)
     return [
         spec.model_copy(update={"description": f"{spec.description}\n{index}"})
         if index and spec.name == "find_tools"

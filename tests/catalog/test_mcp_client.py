@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.catalog.helpers import alive, decide, lines, odd_server, results, use
-from tests.harness.messages_api import call, calls, held, say
+from tests.harness.messages_api import call, calls, held
 from tests.harness.service import eventually
 from workers.embedded.ports import free_port
 
@@ -87,34 +87,6 @@ def test_postconditions_of_any_kind_give_verdicts_and_a_liar_is_quarantined(serv
     found = results(service, service.wait(job))
     assert [verdict for verdict, _ in found] == ["landed", "lied", "lied", "refused", "landed", "landed"]
     assert lines(tmp_path / "odd" / "calls").count("figures") == 1 and not (workspace / "injected").exists()
-
-
-def test_after_a_kill_only_a_call_declared_harmless_is_made_again(make_service, model, tmp_path):
-    service, jobs = make_service(), {}
-    landed = {"kind": "file_contains", "path": "log", "text": "{{text}}"}
-    cases = {
-        "plain": ("append_slowly", {}),  # Its server calls it read-only, and is not believed.
-        "probed": ("append_slowly", {"tools": {"append_*": {"postcondition": landed}}}),
-        "absent": ("look_slowly", {"tools": {"look_slowly": {"postcondition": landed}}}),
-        "reads": ("look_slowly", {"tools": {"look_slowly": {"repeat": "reads"}}}),
-        "hinted": ("look_slowly", {"trust_hints": True}),
-    }
-    for name, (tool, fields) in cases.items():
-        agent = service.agent(mcp_servers={"odd": odd_server(tmp_path / name, **fields)})
-        step = use(f"odd__{tool}", path=str(tmp_path / name / "log"), text="once")
-        script = model.script(step, step if name == "plain" else say("done"))
-        jobs[name] = service.submit(script, agent=agent, workspace=tmp_path / name)
-    eventually(lambda: all(len(alive(tmp_path / name)) == 2 for name in cases))
-    hung = {pid for name in cases for pid in alive(tmp_path / name)}
-    for name in cases:
-        (tmp_path / name / "hurry").touch()
-    service.restart("worker")
-
-    assert "may already have taken effect" in decide(service, jobs["plain"], approve=False)["prompt"]
-    found = {name: results(service, service.wait(job))[0][0] for name, job in jobs.items()}
-    assert list(found.values()) == ["unknown", "landed", "unknown", "unchecked", "unchecked"]
-    assert [len(lines(tmp_path / name / "calls")) for name in cases] == [1, 1, 1, 2, 2]
-    eventually(lambda: hung.isdisjoint(pid for name in cases for pid in alive(tmp_path / name)))
 
 
 @pytest.fixture

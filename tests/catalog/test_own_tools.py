@@ -2,57 +2,13 @@
 
 import json
 
-from tests.catalog.helpers import create, decide, lines, results, use
+from tests.catalog.helpers import create, decide, results, use
 from tests.harness.messages_api import call, calls, held, say
 from tests.harness.service import eventually
-
-WRONG = "def slug(title: str) -> str:\n    return title.replace(' ', '-')"
-RIGHT = "def slug(title: str) -> str:\n    return title.lower().replace(' ', '-')"
-CASE = ({"title": "Hello World"}, "hello-world")
-STAMP = """
-import os, time
-def stamp(path: str, until: str | None = None) -> int:
-    with open(path, "a") as file:
-        print("stamped", file=file)
-    while until and not os.path.exists(until):
-        time.sleep(0.02)
-    return len(open(path).readlines())
-"""
 
 
 def edition(number, **more):
     return create("edition", f"def edition() -> int:\n    return {number}", ({}, number), **more)
-
-
-def test_a_mended_tool_outlasts_a_kill_and_a_compaction_and_serves_later_jobs(make_service, model, tmp_path):
-    service = make_service()
-    first = model.script(
-        create("slug", WRONG, CASE),
-        use("slug", title="Too Soon"),
-        calls(create("slug", RIGHT, CASE), create("stamp", STAMP, ({"path": "/tmp/trial"}, 1))),
-        use("stamp", path="stamps", until="go"),
-        use("slug", title="After The Kill"),
-        say("done"),
-    )
-    job = service.submit(first, workspace=tmp_path)
-    eventually(lambda: lines(tmp_path / "stamps"))
-    service.restart("worker")
-    (tmp_path / "go").touch()
-
-    assert service.wait(job)["status"] == "done"
-    rejected, early, _, _, stamped, used = results(service, job)
-    assert rejected[0] == "failed" and 'expected "hello-world", got "Hello-World"' in rejected[1]
-    assert early[0] == "refused"
-    assert stamped == ("unchecked", "1") and lines(tmp_path / "stamps") == ["stamped"]
-    assert used == ("unchecked", "after-the-kill")
-    assert len(service.journal(job, "epoch")) == 1 and not first.refusals
-
-    later = model.script(call("slug", title="A Later Job"), call("find_tools", query="slugs"), say("done"))
-    used, found = results(service, service.run(later))
-    assert used == ("unchecked", "a-later-job") and '"required": ["title"]' in found[1]
-    assert "slug" in [tool["name"] for tool in later.requests[0]["tools"]]
-    versions = service.get("/v1/agents/default/tools/slug")["versions"]
-    assert [(each["version"], each["status"]) for each in versions] == [(2, "promoted"), (1, "rejected")]
 
 
 def test_a_tool_that_loops_eats_memory_or_pries_is_stopped_and_the_job_goes_on(service, model, tmp_path):

@@ -44,6 +44,7 @@ class Ran:
 
 async def run_python(context: Context, limits: ToolLimits, source: str, name: str, tasks: list[dict[str, Any]]) -> Ran:
     workspace, call = context.workspace, call_id(context.key)
+    source = source.removeprefix("\ufeff")
     request = json.dumps({"source": source, "name": name, "tasks": tasks, "mark": call, **dict(limits)})
     record = await workspace.act(
         context.key,
