@@ -36,7 +36,7 @@ def backup(archive: Archive, json: AsJson = False) -> None:
     manifest = back_up(settings, archive)
     size = archive.stat().st_size
     report = {"file": archive, "bytes": size, "made_at": manifest.made_at, "needs_key": bool(manifest.sealed)}
-    say(as_json(report) if json else f"Wrote {archive} ({size / 1e6:.1f} MB).")
+    say(as_json(report) if json else f"Wrote {archive} ({size:,} bytes).")
     if manifest.sealed:
         key = "PERDURE_SECRET_KEY" if settings.secret_key else settings.home / "secret.key"
         remark(f"Its secrets are sealed with {key}, which is not in it. Keep a copy of that somewhere else.")

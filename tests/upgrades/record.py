@@ -20,6 +20,7 @@ FORMAT = 1
 HERE = Path(__file__).parent
 HOST = "fixture"
 APPEND = call("bash", command="echo x >> effects")
+TOOL = "def two() -> int: return 2"
 CHECKS = [{"kind": "file_contains", "path": "effects", "text": "x"}]
 
 
@@ -67,6 +68,17 @@ def take_every_turn(service, model):
         reaches(service, job, status)
 
 
+def start_the_other_workflows(service, model):
+    """A tool's trial, a schedule's ring, and a notification, which the model's stand-in turns away."""
+    service.put("/v1/agents/default/tools/two", {"description": "Two.", "source": TOOL, "tests": [{"expected": 2}]})
+    service.put("/v1/notifiers/nobody", {"url": f"{model.url}/nobody"})
+    service.post("/v1/notifiers/nobody/test")
+    script = model.script(say("done"))
+    service.put("/v1/schedules/soon", {"every_seconds": 3, "job": {"goal": script.goal}})
+    eventually(lambda: "RingWorkflow" in service.temporal("workflow", "list").stdout and script.count)
+    service.post("/v1/schedules/soon/pause")
+
+
 def save_database(service):
     dump = [ensure_postgres(service.settings).with_name("pg_dump"), "--no-owner", "--no-acl", "--restrict-key=fixture"]
     subprocess.run([*dump, "--file", HERE / f"format-{FORMAT}.sql", service.addresses.database_url], check=True)
@@ -77,12 +89,19 @@ async def save_histories(address):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     client = await Client.connect(address)
-    executions = sorted([execution async for execution in client.list_workflows()], key=lambda it: it.start_time)
+    executions = [execution async for execution in client.list_workflows()]
+    executions.sort(key=lambda execution: execution.start_time)
     for number, execution in enumerate(executions):
         history = await client.get_workflow_handle(execution.id, run_id=execution.run_id).fetch_history()
-        text = json.dumps({"id": execution.id, "history": history.to_json_dict()}, separators=(",", ":"))
+        events = json.loads(history.to_json(), object_hook=_anonymous)
+        text = json.dumps({"id": execution.id, "history": events}, separators=(",", ":"))
         (folder / f"{number:02}-{execution.workflow_type}.json").write_text(text + "\n")
     print(f"Recorded {len(executions)} histories and a database, as format {FORMAT}.")
+
+
+def _anonymous(fields):
+    """Without what names the machine that recorded it."""
+    return {name: value for name, value in fields.items() if name not in ("identity", "stackTrace")}
 
 
 def main():
@@ -93,6 +112,7 @@ def main():
             park(service.start())
             save_database(service)
             take_every_turn(service, model)
+            start_the_other_workflows(service, model)
             asyncio.run(save_histories(service.addresses.temporal_address))
 
 
