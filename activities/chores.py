@@ -24,7 +24,7 @@ class Chores:
         self._database = intake.database
         self._scheduler = Scheduler(intake)
         self._courier = Courier(intake)
-        self.activities: list[Callable[..., Any]] = [self._scheduler.ring, self._scheduler.trigger, self._courier.post]
+        self.activities: list[Callable[..., Any]] = [self._scheduler.ring, self._courier.post]
 
     async def rebuild(self) -> None:
         """Temporal may have lost everything."""
@@ -51,7 +51,7 @@ class Chores:
         for name in await schedules.unsettled(self._database):
             await _alone(self._scheduler.settle(name))
         for name in await schedules.unmirrored(self._database, BATCH):
-            await _alone(self._scheduler.mirror(name))
+            await _alone(self._scheduler.renew(name))
 
 
 async def _alone(chore: Awaitable[object]) -> None:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
@@ -21,6 +22,13 @@ from perdure.schema.schedules import Schedule, temporal_schedule_id
 
 HORIZON_DAYS = 3660
 """How far ahead times that a change of the clocks has moved are listed. Each start of a worker renews the list."""
+
+
+class Sighting(NamedTuple):
+    paused: bool | None
+    """None if Temporal does not have the schedule's present version."""
+    triggers: dict[str, datetime]
+    """The latest rings that a person asked Temporal for, by workflow id."""
 
 
 class Mirror:
@@ -41,14 +49,19 @@ class Mirror:
             async with asyncio.timeout(PATIENCE):
                 await self._client.get_schedule_handle(temporal_schedule_id(name)).delete()
 
-    async def is_paused(self, schedule: Schedule) -> bool | None:
-        """None if Temporal does not have this version."""
+    async def look(self, schedule: Schedule) -> Sighting:
         with _reaching(missing_ok=True):
             async with asyncio.timeout(2 * PATIENCE):
-                twin = (await self._client.get_schedule_handle(temporal_schedule_id(schedule.name)).describe()).schedule
-            if getattr(twin.action, "id", None) == _ring_id(schedule):
-                return twin.state.paused
-        return None
+                found = await self._client.get_schedule_handle(temporal_schedule_id(schedule.name)).describe()
+            current = getattr(found.schedule.action, "id", None) == _ring_id(schedule)
+            # A schedule's own times are whole seconds, and nothing else tells them from a trigger.
+            triggers = {
+                getattr(ring.action, "workflow_id", ""): ring.scheduled_at
+                for ring in found.info.recent_actions
+                if ring.scheduled_at.microsecond
+            }
+            return Sighting(found.schedule.state.paused if current else None, triggers)
+        return Sighting(None, {})
 
 
 @contextmanager
@@ -81,7 +94,7 @@ def ringing(timing: Timing, start: datetime) -> temporal.ScheduleSpec:
     if timing.every_seconds:
         return temporal.ScheduleSpec(intervals=[temporal.ScheduleIntervalSpec(timedelta(seconds=timing.every_seconds))])
     assert timing.cron is not None
-    cron = CronSim(timing.cron, start)
+    cron = CronSim(timing.cron, start.astimezone(ZoneInfo(timing.timezone)))
     daily = temporal.ScheduleCalendarSpec(
         minute=_ranges(cron.minutes), hour=_ranges(cron.hours), month=_ranges(cron.months), comment=timing.cron[:200]
     )
@@ -92,7 +105,8 @@ def ringing(timing: Timing, start: datetime) -> temporal.ScheduleSpec:
         calendars = [replace(daily, day_of_month=days, day_of_week=weekdays)]
     else:
         calendars = [replace(daily, day_of_month=days), replace(daily, day_of_week=weekdays)]
-    calendars += [_once(local) for local in _moved(timing, cron, start)]
+    if cron.fixup_tz:  # It names fixed times of day.
+        calendars += [_once(local) for local in _moved(timing, cron, start)]
     return temporal.ScheduleSpec(calendars=calendars, time_zone_name=timing.timezone)
 
 

@@ -9,7 +9,7 @@ from temporalio import activity
 
 from activities import firing
 from activities.intake import Intake
-from activities.mirror import Mirror
+from activities.mirror import Mirror, Sighting
 from activities.vigil import vigil
 from perdure.errors import Invalid, NotFound, Unavailable
 from perdure.run import now
@@ -87,31 +87,34 @@ class Scheduler:
 
     @activity.defn
     async def ring(self, name: str) -> None:
+        info = activity.info()
         with vigil():
             try:
                 # By Temporal's clock, so that a worker whose own is behind does not find nothing due.
-                await self.tick(name, max(activity.info().started_time, now()))
+                await self.tick(name, max(info.started_time, now()), info.workflow_id)
             except NotFound:
                 await self._mirror.delete(name)
 
-    @activity.defn
-    async def trigger(self, name: str, at: str) -> None:
-        """The Web UI's button. The moment tells a retry from a second press."""
-        with vigil(), suppress(NotFound):
-            await self.run_now(name, "temporal", datetime.fromisoformat(at))
-
-    async def tick(self, name: str, moment: datetime) -> None:
-        schedule = await schedules.get(self._database, name)
-        paused = await self._mirror.is_paused(schedule)
-        if paused is None:
-            await self.mirror(name)
-        elif paused != (schedule.state != "active"):  # Someone has used Temporal's own pause or unpause.
-            schedule = await self.set_paused(name, paused, "temporal", if_version=schedule.version)
-        if await firing.finish_if_passed(self._intake, name):
-            await self.mirror(name)
-            return
+    async def tick(self, name: str, moment: datetime, ring: str | None = None) -> None:
+        schedule, twin = await self._heed_twin(name)
+        if await firing.finish_if_passed(self._intake, name) or twin.paused is None:
+            schedule = await self.mirror(name)
         await firing.record_due(self._intake, schedule, moment)
         await firing.start_waiting(self._intake, name, moment)
+        if ring and ring in twin.triggers:
+            await self.run_now(name, "temporal", twin.triggers[ring])
+
+    async def renew(self, name: str) -> None:
+        await self._heed_twin(name)
+        await self.mirror(name)
+
+    async def _heed_twin(self, name: str) -> tuple[Schedule, Sighting]:
+        """Someone may have paused or unpaused the schedule in Temporal."""
+        schedule = await schedules.get(self._database, name)
+        twin = await self._mirror.look(schedule)
+        if twin.paused is not None and twin.paused != (schedule.state != "active"):
+            schedule = await self.set_paused(name, twin.paused, "temporal", if_version=schedule.version)
+        return schedule, twin
 
     async def settle(self, name: str) -> None:
         if await firing.finish_if_passed(self._intake, name):
@@ -122,7 +125,8 @@ class Scheduler:
         schedule = await schedules.get(self._database, name)
         try:
             await self._mirror.put(schedule)
-            await schedules.mark_mirrored(self._database, name, schedule.version)
+            if not await schedules.mark_mirrored(self._database, name, schedule.version):
+                await self._mirror.delete(name)
         except Unavailable as error:
             log.warning("schedule %s will be sent again: %s", name, error)
         return schedule

@@ -111,9 +111,10 @@ async def unmirrored(session: Session, limit: int) -> list[str]:
     return [row["name"] for row in await session.fetch(query, limit)]
 
 
-async def mark_mirrored(session: Session, name: str, version: int) -> None:
-    """Temporal was just given this version, perhaps over a newer one."""
-    await session.execute("UPDATE schedules SET mirrored = (version = $2) WHERE name = $1", name, version)
+async def mark_mirrored(session: Session, name: str, version: int) -> bool:
+    """Temporal was just given this version, perhaps over a newer one. False if the schedule is gone."""
+    query = "UPDATE schedules SET mirrored = (version = $2) WHERE name = $1 RETURNING true"
+    return bool(await session.fetchval(query, name, version))
 
 
 async def doubt_mirrors(session: Session) -> None:

@@ -56,6 +56,7 @@ def test_the_weekday_briefing(service, model, schedule, receiver, tmp_path):
     # Nothing new: no model call and no message.
     assert schedule.run()["cycles"] == 0 and script.count == 3
     assert len(service.get(f"/v1/notifiers/{name}/history")["items"]) == 1
+    assert len(service.get(f"/v1/agents/{name}/memories", kind="episode")["items"]) == 1
 
     # An hour late, it runs once, with the last result and the corrected fact.
     correction = {"text": "The morning briefing is written for Oslo.", "reason": "the office moved"}

@@ -143,6 +143,11 @@ END $$;
 CREATE TRIGGER job_stopped AFTER UPDATE OF status ON jobs FOR EACH ROW
 WHEN (OLD.status <> NEW.status AND NEW.status = ANY('{blocked,done,failed,cancelled}')) EXECUTE FUNCTION job_stopped();
 
+-- A run whose precheck found nothing to do is not worth remembering.
+CREATE OR REPLACE TRIGGER leave_episode AFTER UPDATE OF ended_at ON jobs FOR EACH ROW
+WHEN (OLD.ended_at IS NULL AND NEW.ended_at IS NOT NULL AND NOT (NEW.status = 'done' AND NEW.pulse ->> 'cycles' = '0'))
+EXECUTE FUNCTION leave_episode();
+
 CREATE FUNCTION approval_wanted() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM announce('approval.wanted', NEW.id, (job_news(jobs) || jsonb_build_object(
