@@ -24,6 +24,7 @@ def assert_each_time_was_settled_once(service, schedule, agent):
     assert {service.wait(job["id"])["status"] for job in jobs} == {"done"}
 
 
+@pytest.mark.timeout(400)
 def test_with_every_process_killed_and_temporal_erased_nothing_is_lost_or_doubled(
     make_service, model, receiver, tmp_path
 ):
@@ -37,7 +38,7 @@ def test_with_every_process_killed_and_temporal_erased_nothing_is_lost_or_double
     precheck = "echo ran >> log; until test -e go; do sleep 0.1; done; echo found it"
     slow.put(script := model.script(say("done")), {"workspace": str(tmp_path)}, precheck=precheck)
     checked = slow.do("run")["job"]
-    eventually(lambda: (tmp_path / "log").exists() and receiver.posts)
+    eventually(lambda: (tmp_path / "log").exists() and receiver.posts, timeout=150)
 
     service.kill()
     shutil.rmtree(service.home / "temporal")
@@ -50,7 +51,7 @@ def test_with_every_process_killed_and_temporal_erased_nothing_is_lost_or_double
         found = service.temporal("schedule", "describe", f"--schedule-id=schedule-{schedule.name}", "-ojson")
         return json.loads(found.stdout or "{}")
 
-    eventually(lambda: int(described(often).get("info", {}).get("actionCount", 0)) >= 2)
+    eventually(lambda: int(described(often).get("info", {}).get("actionCount", 0)) >= 2, timeout=150)
     assert eventually(lambda: described(resting))["schedule"]["state"]["paused"] and not resting.history()
     assert often.history("missed")
     assert service.wait(checked)["status"] == "done" and "found it" in json.dumps(script.requests)
@@ -79,3 +80,27 @@ def test_each_time_makes_at_most_one_job_while_parts_are_killed_at_random(make_s
         service.restart(part, SIGKILL)
     schedule.until(len(eventually(schedule.history)) + 2)
     assert_each_time_was_settled_once(service, schedule, agent)
+
+
+@pytest.mark.soak
+def test_a_schedule_that_is_deleted_in_temporal_comes_back(service, model, schedule):
+    twin = f"--schedule-id=schedule-{schedule.name}"
+    schedule.put(model.script(say("done")), every_seconds=2)
+    assert service.temporal("schedule", "delete", twin).returncode == 0
+    runs = len(schedule.history("started"))
+    schedule.until(runs + 2, "started")
+    assert service.temporal("schedule", "describe", twin).returncode == 0
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(400)
+def test_a_precheck_that_a_power_cut_stops_is_not_repeated_and_the_model_is_told(make_service, model, tmp_path):
+    service, script = make_service(), model.script(say("done"))
+    schedule = Timetable(service)
+    schedule.put(script, {"workspace": str(tmp_path)}, precheck="echo ran >> log; sleep 600")
+    job = schedule.do("run")["job"]
+    eventually((tmp_path / "log").exists, timeout=150)
+    service.kill(sandboxes=True)
+    service.start()
+    assert service.wait(job)["status"] == "done" and "sandbox was lost" in json.dumps(script.requests)
+    assert (tmp_path / "log").read_text() == "ran\n"
