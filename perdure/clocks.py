@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 
 from perdure.errors import Unavailable
 from perdure.memory.condensing import condense
+from perdure.memory.fading import decay
 from perdure.runtime import Runtime
-from perdure.store import inbox, memory_episodes
+from perdure.store import inbox
 
 WATCH_EVERY = 50
 """Cycles of its own that a job runs between the watchdog's looks, however many others turn the clock."""
@@ -14,10 +15,6 @@ WATCH_EVERY = 50
 Duty = Callable[[Runtime, str], Awaitable[None]]
 
 log = logging.getLogger(__name__)
-
-
-async def decay(runtime: Runtime, agent: str) -> None:
-    await memory_episodes.decay(runtime.database, agent)
 
 
 async def watch(runtime: Runtime, agent: str) -> None:

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pydantic import BaseModel, Field
 
 from perdure.checks import output_of
+from perdure.memory.fading import is_outdated
 from perdure.models.base import ModelError, Request
 from perdure.models.conversation import Prose, Turn
 from perdure.prompts import prompt
@@ -52,7 +53,6 @@ async def condense(runtime: Runtime, name: str) -> None:
     lessons = await _ask(runtime, name, model, episodes, known)
     if lessons is None:
         return
-    refuted = {version.text.casefold() for memory in known for version in memory.superseded}
     reason = f"condensed from {len(episodes)} episodes, {episodes[0].at:%Y-%m-%d} to {episodes[-1].at:%Y-%m-%d}"
     async with database.transaction() as transaction:
         if not await memory_episodes.mark_condensed(transaction, name, [episode.id for episode in episodes]):
@@ -60,7 +60,7 @@ async def condense(runtime: Runtime, name: str) -> None:
         added = []
         for lesson in lessons[:MOST_LESSONS]:
             text = shorten(runtime.vault.mask(lesson.text), 500)
-            if text.casefold() not in refuted and not await memories.saying(transaction, name, text):
+            if not is_outdated(text, known) and not await memories.saying(transaction, name, text):
                 added += await memories.add(transaction, name, [MemorySpec(text=text, kind=lesson.kind)], CLOCK, reason)
         await access.audit(transaction, CLOCK, "memory.condense", name, reason=reason, added=[m.id for m in added])
 

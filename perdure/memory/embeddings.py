@@ -24,7 +24,7 @@ class Embeddings:
         self.name = settings.embeddings
         self._settings = settings
         self._loading: Future[Callable[[str], Vector]] | None = None
-        self._failed_at = -float("inf")
+        self._began = self._failed_at = -float("inf")
 
     @property
     def enabled(self) -> bool:
@@ -35,10 +35,15 @@ class Embeddings:
     def loaded(self) -> bool:
         return bool(self._settings.embeddings_url or (self._loading and self._loading.done()))
 
+    @property
+    def loading_for(self) -> float:
+        """Seconds since the load that is under way began."""
+        return time.monotonic() - self._began if self._loading and not self.loaded else 0
+
     def load(self) -> None:
         """Returns at once."""
         if not (self._loading or self._settings.embeddings_url):
-            self._loading = _in_background(self.name)
+            self._loading, self._began = _in_background(self.name), time.monotonic()
 
     async def embed(self, texts: Sequence[str]) -> list[Vector]:
         """Raises `Unavailable`, with the cause."""

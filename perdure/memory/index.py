@@ -54,7 +54,7 @@ class Index:
             return []
         periods, seeds = (
             dates.periods(text, datetime.now(UTC).date()),
-            limit if hurried and "episode" in kinds else SEEDS + limit,
+            SEEDS + limit,
         )
         episodes = False if "episode" not in kinds else True if len(kinds) == 1 else None
         asked = words(text)[:MOST_WORDS], [period.term for period in periods]
@@ -84,23 +84,19 @@ class Index:
                     batches += 1
 
     def catch_up(self, owner: str) -> asyncio.Task[None]:
-        """Index an owner's new memories in the background, so that the next search finds the work done."""
+        """In the background, load the model and index an owner's new memories, ready for the next search."""
         if owner not in self._spells or self._spells[owner].done():
             self._spells[owner] = asyncio.create_task(self._catch_up(owner))
             self._patient_until.pop(owner, None)
         return self._spells[owner]
-
-    def warm(self, owner: str) -> None:
-        """Load the model in the background, for the hurried searches to come."""
-        if self.embeddings.enabled:
-            self.embeddings.load()
-            self.catch_up(owner)
 
     async def _catch_up(self, owner: str) -> None:
         await asyncio.sleep(0.05)  # Memories that come one by one are then indexed in batches.
         database, model = self._database, self.embeddings.name
         try:
             await self.index_terms([owner])
+            if await self._can_embed():
+                self.embeddings.load()
             while await self._can_embed() and (
                 rows := await memory_index.unembedded(database, [owner], model, VECTORS_BATCH)
             ):
@@ -129,7 +125,7 @@ class Index:
         if not self.embeddings.enabled or (pending and not self.embeddings.loaded):
             return None, []
         try:
-            async with asyncio.timeout(0.5 if hurried else PATIENCE):
+            async with asyncio.timeout(0.5 if hurried else PATIENCE - self.embeddings.loading_for):
                 [vector] = await self.embeddings.embed([text])
         except (Unavailable, TimeoutError):
             return None, []

@@ -12,22 +12,21 @@ from perdure.memory.words import words
 REACH = 2
 """How many memories on either side may lend."""
 
-W = dict(  # noqa: C408
-    meaning=1.0,
-    answer=0.8,
-    p1=0.5,
-    p2=0.4,
-    n1=0.35,
-    n2=0.25,
-    lend=0.5,
-    day=0.25,
-    speaker=0.4,
-    date=0.6,
-    length=0.1,
-    when=0.15,
-    asks=0.0,
-    opens=0.0,
-)
+# The share of its match that a memory lends: to the next and the one after, and to the two before it.
+FORWARD = (0.5, 0.35)
+BACKWARD = (0.35, 0.25)
+TO_ITS_ANSWER = 0.8
+
+# What each thing adds to a score, where the best match by words adds 1.
+MEANING = 0.8
+NEIGHBOURS_MEANING = 0.7
+BEST_OF_THE_DAY = 0.4
+DATE_NAMED = 0.6
+SPEAKER_NAMED = 0.4
+TELLS_WHEN = 0.15
+LENGTH = 0.1
+LATEST_JOB = 0.3
+
 UNRELATED = 0.2
 """A memory that shares no word with the question must be at least this like it."""
 
@@ -60,69 +59,78 @@ class Candidate(NamedTuple):
     matched: list[str]
     likeness: float | None
 
+    @property
+    def of_a_job(self) -> bool:
+        """What jobs leave stands alone, where a transcript's lines belong together."""
+        return self.source.startswith("job ")
+
+
+Lenders = list[list[tuple[int, float]]]
+"""For each candidate, the places of its neighbours, with the share that each lends it."""
+
 
 def rank(question: Question, candidates: Sequence[Candidate]) -> list[tuple[int, float]]:
-    """The numbers and scores of those that bear on the question at all, best first."""
+    """The numbers and scores of those that bear on the question at all, best first. Candidates come oldest first."""
     if not candidates:
         return []
-    asked = set(words(question.text))
-    named = {s for s in {c.speaker for c in candidates} if s and asked.intersection(words(s)[:1])}
     lenders = _lenders(candidates)
-    by_words = _by_words(question, candidates, lenders)
-    by_meaning = _by_meaning(candidates, lenders)
-    matches = [a + W["meaning"] * b for a, b in zip(by_words, by_meaning, strict=True)]
-    best_of_day: dict[tuple[str, date], float] = {}
+    by_words, by_meaning = _by_words(question, candidates, lenders), _by_meaning(candidates, lenders)
+    matches = [sum(parts) for parts in zip(by_words, by_meaning, strict=True)]
+    best_of_day: dict[date, float] = {}
     for candidate, match in zip(candidates, matches, strict=True):
-        sitting = candidate.source, candidate.day
-        best_of_day[sitting] = max(best_of_day.get(sitting, 0), match)
-
-    asks_when, scored = bool(_ASKS_WHEN.search(question.text)), []
+        best_of_day[candidate.day] = max(best_of_day.get(candidate.day, 0), match)
+    asked, asks_when = set(words(question.text)), bool(_ASKS_WHEN.search(question.text))
+    named = {name for name in {c.speaker for c in candidates} if name and asked.intersection(words(name)[:1])}
     bears = [bool(c.matched) or (c.likeness or 0) >= UNRELATED for c in candidates]
-    for at, (candidate, match) in enumerate(zip(candidates, matches, strict=True)):
+
+    scored, later_jobs = [], 0
+    for at, candidate in reversed(list(enumerate(candidates))):
         if not (bears[at] or (candidate.speaker and any(bears[other] for other, _ in lenders[at]))):
             continue
-        score = match + W["day"] * best_of_day[candidate.source, candidate.day]
-        score += W["date"] * max((_nearness(period, candidate.day) for period in question.periods), default=0)
-        if candidate.speaker:
-            score += W["speaker"] * (candidate.speaker in named) + W["length"] * math.log(min(candidate.length, 40))
-            score += W["when"] * (asks_when and bool(_TELLS_WHEN.search(candidate.text)))
-            score -= W["asks"] * candidate.text.rstrip().endswith("?")
+        score = matches[at] + BEST_OF_THE_DAY * best_of_day[candidate.day]
+        score += DATE_NAMED * max((_nearness(period, candidate.day) for period in question.periods), default=0)
+        if candidate.of_a_job and candidate.kind == "episode":
+            later_jobs += 1
+            score += LATEST_JOB / later_jobs
+        elif candidate.speaker:
+            score += SPEAKER_NAMED * (candidate.speaker in named)
+            score += TELLS_WHEN * (asks_when and bool(_TELLS_WHEN.search(candidate.text)))
+            score += LENGTH * math.log(min(candidate.length / question.usual_length, 2))  # Small talk is short.
         scored.append((candidate.n, score))
-    return sorted(scored, key=lambda pair: (-pair[1], -pair[0]))
+    return sorted(scored, key=lambda pair: -pair[1])
 
 
-def _lenders(candidates: Sequence[Candidate]) -> list[list[tuple[int, float]]]:
-    """For each candidate, its neighbours from the same source and day, with the share that each lends it."""
+def _lenders(candidates: Sequence[Candidate]) -> Lenders:
     place = {candidate.n: at for at, candidate in enumerate(candidates)}
-    lenders: list[list[tuple[int, float]]] = [[] for _ in candidates]
+    lenders: Lenders = [[] for _ in candidates]
     for at, candidate in enumerate(candidates):
         earlier = candidate
-        for forward, backward in ((W["p1"], W["n1"]), (W["p2"], W["n2"])):
+        for forward, backward in zip(FORWARD, BACKWARD, strict=True):
             if earlier.previous not in place:
                 break
             is_next, other = earlier is candidate, place[earlier.previous]
             earlier = candidates[other]
-            if (earlier.source, earlier.day) != (candidate.source, candidate.day):
+            if earlier.day != candidate.day or earlier.of_a_job or candidate.of_a_job:
                 break
-            lenders[at].append((other, W["answer"] if is_next and "?" in earlier.text else forward))
+            lenders[at].append((other, TO_ITS_ANSWER if is_next and "?" in earlier.text else forward))
             lenders[other].append((at, backward))
     return lenders
 
 
-def _by_words(q: Question, candidates: Sequence[Candidate], lenders: list[list[tuple[int, float]]]) -> list[float]:
+def _by_words(question: Question, candidates: Sequence[Candidate], lenders: Lenders) -> list[float]:
     """BM25, in which a term that a memory lacks may be borrowed from a neighbour."""
     scores = []
     for candidate, neighbours in zip(candidates, lenders, strict=True):
-        held = dict.fromkeys(candidate.matched, 1.25 / (1 + candidate.length / (4 * q.usual_length)))
+        held = dict.fromkeys(candidate.matched, 1.25 / (1 + candidate.length / (4 * question.usual_length)))
         for other, share in neighbours:
             for term in candidates[other].matched:
                 held[term] = max(held.get(term, 0), share)
-        scores.append(sum(q.rarity[term] * share for term, share in held.items() if term[0] != "@"))
+        scores.append(sum(question.rarity[term] * share for term, share in held.items() if term[0] != "@"))
     best = max(scores) or 1
     return [score / best for score in scores]
 
 
-def _by_meaning(candidates: Sequence[Candidate], lenders: list[list[tuple[int, float]]]) -> list[float]:
+def _by_meaning(candidates: Sequence[Candidate], lenders: Lenders) -> list[float]:
     known = sorted(candidate.likeness for candidate in candidates if candidate.likeness is not None)
     if not known:
         return [0] * len(candidates)
@@ -130,7 +138,7 @@ def _by_meaning(candidates: Sequence[Candidate], lenders: list[list[tuple[int, f
     span = max(known[-1] - floor, 0.2)
     own = [max((candidate.likeness or floor) - floor, 0) / span for candidate in candidates]
     return [
-        score + W["lend"] * max((share * own[other] for other, share in neighbours), default=0)
+        MEANING * score + NEIGHBOURS_MEANING * max((share * own[other] for other, share in neighbours), default=0)
         for score, neighbours in zip(own, lenders, strict=True)
     ]
 

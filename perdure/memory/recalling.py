@@ -51,7 +51,7 @@ async def _choose(run: Run) -> list[Memory]:
         [head_and_tail(facts.job.goal, 1000), *(steer[:300] for steer in facts.steers[-2:]), summary[:400]]
     )
     if len(knowledge) > KNOWLEDGE:
-        index.warm(agent)
+        index.catch_up(agent)
         # Apart, or the episodes of a goal that recurs would crowd out all that is known about it.
         knowledge = await index.search(agent, about, KNOWLEDGE, hurried=True, kinds=semantic)
     if episodes:

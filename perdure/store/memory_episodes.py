@@ -58,6 +58,25 @@ async def decay(session: Session, agent: str) -> None:
         await session.execute(f"DELETE FROM memories WHERE n IN ({stalest})", agent, most)
 
 
+async def lasting(session: Session, agent: str) -> list[Memory]:
+    """What the clocks have made of episodes, and the episodes that they are about to promote."""
+    due = "(source = $2 AND kind <> 'episode') OR (kind = 'episode' AND recalls >= $3)"
+    query = f"SELECT {COLUMNS} FROM memories WHERE owner = $1 AND ({due})"
+    return [as_memory(row) for row in await session.fetch(query, agent, CLOCK, PROMOTED_AT)]
+
+
+async def demote(session: Session, agent: str, memories: Sequence[str]) -> None:
+    """Make these plain episodes, which fade."""
+    await session.execute(
+        """
+        WITH demoted AS (DELETE FROM memories WHERE owner = $1 AND id = ANY($2) RETURNING *)
+        INSERT INTO memories (owner, id, kind, text, source, reason, at, touched_at, condensed)
+        SELECT owner, id, 'episode', text, source, reason, at, least(at, touched_at), true FROM demoted
+        """,
+        *(agent, memories),
+    )
+
+
 async def uncondensed(session: Session, agent: str, older_than: timedelta, limit: int) -> list[Memory]:
     """Oldest first."""
     rows = await session.fetch(

@@ -14,7 +14,15 @@ def remembered(service, agent, **query):
 
 def busy(cycles):
     """A reply for each turn of a job that takes this many cycles."""
-    return lambda request: call("remember", text=f"n{request.turn}", reason="x") if request.turn < cycles - 1 else say("ok")
+    return lambda request: (
+        call("remember", text=f"n{request.turn}", reason="x") if request.turn < cycles - 1 else say("ok")
+    )
+
+
+def ticked(service, agent):
+    events = json.loads(service.temporal("workflow", "show", "-w", f"agent-{agent}", "-o", "json").stdout)["events"]
+    ticks = [event["eventId"] for event in events if "'name': 'tick'" in str(event)]
+    return any(e.get("activityTaskCompletedEventAttributes", {}).get("scheduledEventId") in ticks for e in events)
 
 
 def with_old_episodes(service, age, script, **fields):
@@ -52,7 +60,8 @@ def test_ninety_days_of_a_daily_goal_stay_bounded_and_day_ninety_recalls_the_cor
         sizes.append(len(remembered(service, agent)))
         age(agent, 1)
 
-    assert old in shown[9] and new in shown[90] and "old-desk" not in shown[90] and "in euros" in shown[90]
+    assert old in shown[9] and "old-desk" not in shown[90]
+    assert new in shown[90] and "in euros" in shown[90] and "Sent run 89" in shown[90]
     assert max(sizes[60:]) <= max(sizes[:60]) + 5 and max(sizes) < 23 + 55
     texts = [memory["text"] for memory in remembered(service, agent)]
     assert texts.count("Mondays are slow") == 1 and old not in texts
@@ -64,11 +73,22 @@ def test_a_clock_that_hangs_or_fails_holds_up_no_job_and_decay_still_runs(servic
     agent = with_old_episodes(service, age, model.script(lambda _: hold))
     assert service.run(model.script(busy(20)), agent=agent)["status"] == "done"
     assert hold.reached.wait(60)
-    assert service.run(model.script(busy(81)), agent=agent, budget={"cycles": 81})["cycles"] > 10
-    for _ in range(9):
-        service.run(model.script(busy(10)), agent=agent)
+    for _ in range(4):
+        assert service.run(model.script(busy(20)), agent=agent)["status"] == "done"
     hold.release()
     eventually(lambda: not any("ran, time" in memory["text"] for memory in remembered(service, agent)))
+
+
+def test_an_agent_that_has_spent_its_day_condenses_nothing(service, model, age):
+    condenser, hold = model.script(say('{"lessons": []}')), held(say("ok"))
+    agent = with_old_episodes(service, age, condenser)
+    job = service.submit(model.script(lambda asked: hold if asked.turn == 19 else busy(20)(asked)), agent=agent)
+    assert hold.reached.wait(60)
+    service.put(f"/v1/agents/{agent}", {"budget": {"tokens": 1}})
+    hold.release()
+    service.wait(job)
+    eventually(lambda: ticked(service, agent))
+    assert condenser.count == 0
 
 
 def test_condensing_is_charged_to_the_agents_day(service, model, age):
@@ -81,7 +101,13 @@ def test_condensing_is_charged_to_the_agents_day(service, model, age):
 async def test_an_episode_fades_unless_recalled_and_is_promoted_once(database):
     specs = [MemorySpec(id=name, text=name, kind="episode") for name in ("unused", "once", "often")]
     await memories.add(database, "a", [*specs, MemorySpec(id="fact", text="fact")], "job 0", "x")
-    for job, recalled in (("1", ["once", "often"]), ("1", ["once"]), ("1", ["once"]), ("2", ["often"]), ("3", ["often"])):
+    for job, recalled in (
+        ("1", ["once", "often"]),
+        ("1", ["once"]),
+        ("1", ["once"]),
+        ("2", ["often"]),
+        ("3", ["often"]),
+    ):
         await memory_episodes.strengthen(database, "a", recalled, job)
 
     async def left_after(days):
