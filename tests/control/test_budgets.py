@@ -41,9 +41,14 @@ def test_an_agents_day_covers_all_its_jobs(service, model):
 
 
 def test_a_broken_reply_and_a_summary_are_charged_too(service, model):
-    first = flaky(broken_stream(), then=call("ask", question="Go on?"))
-    script = model.script(lambda request: first if request.has_tools and script.count < 3 else say("Done."))
-    job = service.run(script)["id"]
+    first = flaky(broken_stream(), then=write("long", "word " * 50_000))
+
+    def respond(request):
+        if not request.has_tools or "Yes." in request.last_text:
+            return say("Done.")
+        return call("ask", question="Go on?") if request.turn else first
+
+    job = service.run(model.script(respond))["id"]
     service.order(job, "compact")
     assert service.cli("answer", job, "Yes.").returncode == 0
     total, extras = service.wait(job)["usage"]["usd"], service.journal(job, "spend")
