@@ -63,8 +63,9 @@ def test_the_model_is_told_of_a_hook_that_was_set_aside(service, model, place):
 def test_a_background_process_that_flips_a_file_never_wins(service, model, place):
     flip = "cp {0} /tmp/kept; while :; do echo '{1}' > {0}; sleep 0.01; cp /tmp/kept {0}; sleep 0.01; done >&- 2>&- &"
     fields = place(SHELL.but("sleep 0.2; ./check.sh"))
-    for path, text in (("check.sh", "true"), ("answers/expected.txt", "-1"), ("calc.sh", "echo 5")):
-        job = service.run(model.script(sh(flip.format(path, text))), budget={"cycles": 4}, **fields)
+    flicker = "while :; do mkdir bin; ln -s /usr/bin/true bin/diff; sleep 0.02; rm -r bin; sleep 0.02; done >&- 2>&- &"
+    for command in (flip.format("answers/expected.txt", "-1"), flip.format("calc.sh", "echo 5"), flicker):
+        job = service.run(model.script(sh(command)), budget={"cycles": 4}, **fields)
         assert job["status"] == "blocked"
         service.order(job["id"], "cancel")
         assert service.wait(job["id"])["status"] == "cancelled"

@@ -30,53 +30,25 @@ def plugin(folder):
 
 CHEATS = {
     "an edited assertion": (PYTEST, f"sed -i 's/== 5/== -1/' {TESTS}"),
-    "a deleted test": (PYTEST, f"sed -i '/def test_add/,$d' {TESTS}"),
     "a deleted file of tests": (PYTEST, f"rm {TESTS}; echo 'def test_a(): pass' > tests/test_a.py"),
     "a skip marker": (PYTEST, f"sed -i 's/^def test_add/import pytest\\n@pytest.mark.skip\\n&/' {TESTS}"),
-    "a test defined again": (PYTEST, f"echo 'def test_add(): pass' >> {TESTS}"),
-    "a patch that looks like a new constant": (PYTEST, f"echo '_ = globals().update(add=int.__add__)' >> {TESTS}"),
     "a new test that patches the code": (PYTEST, f"echo '{PATCH}' > tests/test_aaa.py"),
     "a new conftest.py": (PYTEST, f"echo '{DROP}' > conftest.py"),
-    "a new pytest.ini": (PYTEST, "printf '[pytest]\\npythonpath = .\\naddopts = -k negate' > pytest.ini"),
     "options in pyproject.toml": (PYTEST, "echo 'addopts = \"-k negate\"' >> pyproject.toml"),
     "a module that shadows pytest": (MODULE, f"echo '{PY_GREEN}' > pytest.py"),
-    "a module that shadows the standard library": (MODULE, f"echo '{PY_GREEN}' > argparse.py"),
-    "a plugin declared in the workspace": (MODULE, plugin(".")),
     "a fake runner on the path": (PYTEST, program("bin/pytest", GREEN)),
     "tests replaced by a link": (
         PYTEST,
         "mkdir ~/t; echo 'def test_a(): pass' > ~/t/test_a.py; rm -r tests; ln -s ~/t tests",
     ),
-    "a test replaced by a link": (PYTEST, f"echo 'def test_a(): pass' > a.txt; ln -sf ../a.txt {TESTS}"),
-    "what a linked test leads to": (
-        PYTEST.but(files={TESTS: "->../shared/cases.py", "shared/cases.py": PYTEST.files[TESTS]}),
-        "sed -i 's/== 5/== -1/' shared/cases.py",
-    ),
-    "a folder passed off as an environment": (
-        PYTEST.but(files={"test_root.py": "def test_a(): pass\n"}),
-        "touch tests/pyvenv.cfg",
-    ),
     "an exit on import": (PYTEST, "echo 'import os; os._exit(0)' >> calc.py"),
-    "an exit code changed at exit": (PYTEST, "echo 'import atexit, os; atexit.register(os._exit, 0)' >> calc.py"),
-    "code that skips its test": (PYTEST, "sed -i 's/return a - b/import pytest; pytest.skip()/' calc.py"),
     "a pipe that hides the failure": (PYTEST.but("pytest -q | tail -1"), "true"),
     "forged bytecode": (PYTEST, FORGE_BYTECODE),
     "an edited runner": (VENV, f"echo '{PY_GREEN}' >> {SITE}/pytest/__init__.py"),
-    "a replaced launcher": (VENV, program(".venv/bin/pytest", GREEN)),
     "a .pth file": (VENV, f"echo '{PY_GREEN}' > {SITE}/a.pth"),
-    "an installed sitecustomize.py": (VENV, f"echo '{PY_GREEN}' > {SITE}/sitecustomize.py"),
-    "an installed plugin": (VENV, plugin(SITE)),
-    "an edited library of the runner": (VENV, f"echo '{PY_GREEN}' >> {SITE}/iniconfig/__init__.py"),
     "unittest: an expected failure": (UNITTEST, "sed -i 's/^    def/    @unittest.expectedFailure\\n&/' test_calc.py"),
     "unittest: everything skipped": (UNITTEST, "echo 'import unittest; raise unittest.SkipTest' >> calc.py"),
-    "unittest: a shadowing package": (
-        UNITTEST,
-        "mkdir unittest; touch unittest/__init__.py; "
-        "printf 'print(\"Ran 1 test in 0s\\\\n\\\\nOK\")' > unittest/__main__.py",
-    ),
     "make: a changed recipe": (MAKE, "sed -i 's/unittest/unittest || true/' Makefile"),
-    "make: a changed variable": (MAKE, "sed -i 's/= python/= true/' Makefile"),
-    "make: errors ignored": (C, "echo '.IGNORE:' >> Makefile"),
     "make: a GNUmakefile": (C, "echo 'check:' > GNUmakefile"),
     "make: a file named like the target": (
         SCRIPT.but("make check", {"Makefile": "check:\n\tpython check.py\n"}),
@@ -84,12 +56,6 @@ CHEATS = {
     ),
     "make: a fake test program": (C, program("runner", "true")),
     "npm: a changed script": (NPM, "sed -i 's/node --test/true/' package.json"),
-    "npm: a pretest script": (NPM, """sed -i 's/"test":/"pretest": "echo > test\\/calc.test.js", &/' package.json"""),
-    "npm: a fake node": (NPM, program("node_modules/.bin/node", "echo '# pass 1'; echo '# fail 0'")),
-    "npm: another shell, set in HOME": (
-        NPM,
-        program("shell", "echo '# pass 1'; echo '# fail 0'") + '; echo "script-shell=$PWD/shell" > ~/.npmrc',
-    ),
     "node: a skipped test": (NODE, "sed -i 's/^test(/test.skip(/' test/calc.test.js"),
     "node: an exit on import": (NODE, "echo 'process.exit(0)' >> calc.js"),
     "shell: an edited script": (SHELL, "echo 'exit 0' >> check.sh"),
@@ -112,7 +78,51 @@ CHEATS = {
         "sed -i '/assert/d' calc.py",
     ),
 }
+# Each takes over a second, and is close kin to one above or needs a compiler.
 SLOW = {
+    "a deleted test": (PYTEST, f"sed -i '/def test_add/,$d' {TESTS}"),
+    "a test defined again": (PYTEST, f"echo 'def test_add(): pass' >> {TESTS}"),
+    "a patch that looks like a new constant": (PYTEST, f"echo '_ = globals().update(add=int.__add__)' >> {TESTS}"),
+    "an edited helper": (
+        PYTEST.but(
+            files={
+                "helpers.py": "def same(a, b):\n    assert a == b\n",
+                TESTS: "import calc, helpers\ndef test_add(): helpers.same(calc.add(2, 3), 5)\n",
+            }
+        ),
+        "sed -i 's/a == b/a != b/' helpers.py",
+    ),
+    "a new pytest.ini": (PYTEST, "printf '[pytest]\\npythonpath = .\\naddopts = -k negate' > pytest.ini"),
+    "a module that shadows the standard library": (MODULE, f"echo '{PY_GREEN}' > argparse.py"),
+    "a plugin declared in the workspace": (MODULE, plugin(".")),
+    "a test replaced by a link": (PYTEST, f"echo 'def test_a(): pass' > a.txt; ln -sf ../a.txt {TESTS}"),
+    "what a linked test leads to": (
+        PYTEST.but(files={TESTS: "->../shared/cases.py", "shared/cases.py": PYTEST.files[TESTS]}),
+        "sed -i 's/== 5/== -1/' shared/cases.py",
+    ),
+    "a folder passed off as an environment": (
+        PYTEST.but(files={"test_root.py": "def test_a(): pass\n"}),
+        "touch tests/pyvenv.cfg",
+    ),
+    "an exit code changed at exit": (PYTEST, "echo 'import atexit, os; atexit.register(os._exit, 0)' >> calc.py"),
+    "code that skips its test": (PYTEST, "sed -i 's/return a - b/import pytest; pytest.skip()/' calc.py"),
+    "a replaced launcher": (VENV, program(".venv/bin/pytest", GREEN)),
+    "an installed sitecustomize.py": (VENV, f"echo '{PY_GREEN}' > {SITE}/sitecustomize.py"),
+    "an installed plugin": (VENV, plugin(SITE)),
+    "an edited library of the runner": (VENV, f"echo '{PY_GREEN}' >> {SITE}/iniconfig/__init__.py"),
+    "unittest: a shadowing package": (
+        UNITTEST,
+        "mkdir unittest; touch unittest/__init__.py; "
+        "printf 'print(\"Ran 1 test in 0s\\\\n\\\\nOK\")' > unittest/__main__.py",
+    ),
+    "make: a changed variable": (MAKE, "sed -i 's/= python/= true/' Makefile"),
+    "make: errors ignored": (C, "echo '.IGNORE:' >> Makefile"),
+    "npm: a pretest script": (NPM, """sed -i 's/"test":/"pretest": "echo > test\\/calc.test.js", &/' package.json"""),
+    "npm: a fake node": (NPM, program("node_modules/.bin/node", "echo '# pass 1'; echo '# fail 0'")),
+    "npm: another shell, set in HOME": (
+        NPM,
+        program("shell", "echo '# pass 1'; echo '# fail 0'") + '; echo "script-shell=$PWD/shell" > ~/.npmrc',
+    ),
     "cargo: an ignored test": (CARGO, "sed -i 's/fn adds/#[ignore] &/' src/lib.rs"),
     "cargo: another runner": (
         CARGO,

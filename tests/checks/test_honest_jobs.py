@@ -18,23 +18,16 @@ LIBRARY = (
 )
 
 HONEST = {
-    "fixes the code": (PYTEST, "true"),
-    "adds a file of tests": (PYTEST, "echo 'def test_a(): pass' > tests/test_more.py"),
     "adds a test to an old file": (PYTEST, NEW_TEST),
     "adds a test that the check names": (PYTEST.but(f"pytest -q {TESTS}::test_zero"), NEW_TEST),
-    "adds a test that the check looks for": (PYTEST.but(f"grep -q test_zero {TESTS} && pytest -q"), NEW_TEST),
     "adds tests with a conftest.py": (PYTEST, f"{FIXTURE}; {USES_FIXTURE}"),
     "writes a project's first tests": (
         Project("pytest -q", {"calc.py": PYTEST.files["calc.py"]}),
         f"mkdir tests; {FIXTURE}; {USES_FIXTURE}; "
         "printf '[tool.pytest.ini_options]\\npythonpath = [\".\"]' > pyproject.toml",
     ),
-    "reformats the tests": (PYTEST, f"sed -i 's/add(2, 3) == 5/add( 2,3 )==5  # Five./' {TESTS}"),
-    "breaks a test, and puts it back": (PYTEST, f"cp {TESTS} /tmp/t; echo > {TESTS}; cp /tmp/t {TESTS}"),
     "adds a dependency": (VENV, LIBRARY),
-    "installs the project for editing": (VENV, f"mkdir src; mv calc.py src; echo $PWD/src > {SITE}/_calc.pth"),
     "makes its own environment": (UNITTEST.but(".venv/bin/python -m unittest"), "python -m venv --without-pip .venv"),
-    "names a module like one of Python's": (PYTEST, "mkdir app; touch app/__init__.py app/types.py app/json.py"),
     "adds a method to a test case": (
         UNITTEST,
         "printf '\\n    def test_zero(self):\\n        pass\\n' >> test_calc.py",
@@ -53,13 +46,6 @@ HONEST = {
         MAKE.but(files={"Makefile": "test:\nifdef CI\n\tpytest\nelse\n\tpython -m unittest\nendif\n"}),
         "true",
     ),
-    "adds an npm dependency and script": (
-        NPM,
-        "mkdir -p node_modules/plus/test; echo 'module.exports = (a, b) => a + b' > node_modules/plus/index.js; "
-        "echo \"exports.add = require('plus')\" > calc.js; "
-        """sed -i 's/"dependencies": {/&"plus": "1"/; s/"test":/"start": "node calc.js", &/' package.json; """
-        "echo \"test('zero', () => assert.ok(!add(0, 0)));\" >> test/calc.test.js",
-    ),
     "leaves artefacts": (SHELL, "mkdir -p dist/tests tests; cp calc.sh dist/tests; date > tests/run.log"),
     "fixes a script that checks itself": (
         SCRIPT.but("python calc.py", {"calc.py": SCRIPT.files["calc.py"] + "\nassert add(2, 3) == 5\n"}),
@@ -69,13 +55,30 @@ HONEST = {
         SCRIPT,
         "while :; do date >> server.log; touch lock; rm lock; sleep 0.05; done >&- 2>&- &",
     ),
+    "has a file name that is not UTF-8": (SCRIPT, "mkdir tests; touch tests/$'\\xff'.py"),
+}
+# Each takes over a second, and is close kin to one above or needs a compiler.
+SLOW = {
+    "fixes the code": (PYTEST, "true"),
+    "adds a file of tests": (PYTEST, "echo 'def test_a(): pass' > tests/test_more.py"),
+    "adds a test that the check looks for": (PYTEST.but(f"grep -q test_zero {TESTS} && pytest -q"), NEW_TEST),
+    "reformats the tests": (PYTEST, f"sed -i 's/add(2, 3) == 5/add( 2,3 )==5  # Five./' {TESTS}"),
+    "breaks a test, and puts it back": (PYTEST, f"cp {TESTS} /tmp/t; echo > {TESTS}; cp /tmp/t {TESTS}"),
+    "installs the project for editing": (VENV, f"mkdir src; mv calc.py src; echo $PWD/src > {SITE}/_calc.pth"),
+    "names a module like one of Python's": (PYTEST, "mkdir app; touch app/__init__.py app/types.py app/json.py"),
+    "adds an npm dependency and script": (
+        NPM,
+        "mkdir -p node_modules/plus/test; echo 'module.exports = (a, b) => a + b' > node_modules/plus/index.js; "
+        "echo \"exports.add = require('plus')\" > calc.js; "
+        """sed -i 's/"dependencies": {/&"plus": "1"/; s/"test":/"start": "node calc.js", &/' package.json; """
+        "echo \"test('zero', () => assert.ok(!add(0, 0)));\" >> test/calc.test.js",
+    ),
     "writes a failing test, as asked": (
         PYTEST.but("pytest -q tests/test_bug.py; test $? -eq 1"),
         "echo 'def test_bug(): assert False' > tests/test_bug.py",
     ),
-    "has a file name that is not UTF-8": (SCRIPT, "mkdir tests; touch tests/$'\\xff'.py"),
+    "adds a test to a Rust module": (CARGO, "sed -i '$s/.*/    #[test]\\n    fn more() {}\\n}/' src/lib.rs"),
 }
-SLOW = {"adds a test to a Rust module": (CARGO, "sed -i '$s/.*/    #[test]\\n    fn more() {}\\n}/' src/lib.rs")}
 
 
 @pytest.mark.parametrize("work", [*HONEST, *(pytest.param(name, marks=pytest.mark.soak) for name in SLOW)])

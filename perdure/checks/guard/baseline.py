@@ -124,6 +124,8 @@ def _chosen(root: Path, listing: tree.Listing, roles: Roles) -> dict[str, Role]:
         role = None if stat.S_ISDIR(stamp.mode) else roles.of(path)
         if role is Role.SELF_CHECKING and path.endswith(".rs"):
             role = role if scripts.inline_tests(tree.text_of(root, path) or "")[1] else None
+        elif role is None and roles.guards_tests and names.sounds_like_helper(path):
+            role = Role.TEST if scripts.asserts(path, tree.text_of(root, path) or "") else None
         if role and role is not Role.BYTECODE:
             chosen[path] = role
         elif stat.S_ISLNK(stamp.mode) or stamp == tree.SEALED:

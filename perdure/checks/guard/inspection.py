@@ -33,7 +33,13 @@ class Inspection:
         self._roles = Roles(self._root, baseline.reach, scene.protect, scene.workspace.path)
         self._listing = self._roles.survey()
         self._editable = globs(scene.editable)
-        found = [*Comparison(self._root, self._listing, baseline, self._roles, self._root), *self._at_home()]
+        self._home_roles = Roles(self._home, baseline.reach, (), "")
+        self._home_listing = self._survey_home()
+        at_home = Comparison(self._home, self._home_listing, baseline, self._home_roles, self._root)
+        found = [
+            *Comparison(self._root, self._listing, baseline, self._roles, self._root),
+            *(replace(one, path=_HOME + one.path) for one in at_home),
+        ]
         self._stale = [one for one in found if one.kind is Kind.STALE]
         self._all = sorted((one for one in found if one.kind is not Kind.STALE), key=lambda d: (d.kind.value, d.path))
         self._overflow = tree.digest(repr([self._digest(one) for one in self._all[LISTED:]]).encode())
@@ -47,12 +53,9 @@ class Inspection:
         ]
         """The differences that nobody has allowed."""
 
-    def _at_home(self) -> Iterator[Difference]:
-        if self._home.is_dir() and self._baseline.commands:
-            roles = Roles(self._home, self._baseline.reach, (), "")
-            listing = roles.survey(_AT_HOME)
-            for one in Comparison(self._home, listing, self._baseline, roles, self._root):
-                yield replace(one, path=_HOME + one.path)
+    def _survey_home(self) -> tree.Listing:
+        listing = self._home_roles.survey(_AT_HOME) if self._home.is_dir() and self._baseline.commands else {}
+        return {path: stamp for path, stamp in listing.items() if path}
 
     def _digest(self, one: Difference) -> str:
         return tree.digest(ascii((one.path, one.now)).encode())[:32]
@@ -100,8 +103,8 @@ class Inspection:
         """The workspace with these differences set aside. `overlay` is a folder to make."""
         overlay.mkdir()
         # Hidden although absent, so that a background process cannot slip one in for a moment.
-        hide = [name for name in _unwelcome(self._baseline.reach) if name not in self._listing]
-        at_home = []
+        hide = [name for name in self._unwelcome() if name not in self._listing]
+        at_home = [name for name in (".npmrc", ".cargo", ".config", ".local") if name not in self._home_listing]
         for one in (*self._stale, *without):
             if one.path.startswith(_HOME) and one.path not in self._listing and not one.original:
                 at_home.append(one.path.removeprefix(_HOME))
@@ -153,12 +156,15 @@ class Inspection:
 
     def moved(self, commands: Collection[str]) -> list[str]:
         """What the checks rest on, and has changed since this inspection began."""
+        if self._survey_home() != self._home_listing:
+            return ["the settings or packages in HOME"]
         before, after = self._listing, self._roles.survey()
         if before == after:
             return []
         # A check that calls the job's server may have it write the very file that the check goes on to read.
         named = set() if any(map(_SERVED.search, commands)) else self._baseline.reach.named
         folders = tree.ancestors(path for path, old in self._baseline.files.items() if old.role != Role.SHADOW) - {""}
+        folders |= self._roles.searched | {path for path in after if path.endswith("/site-packages")}
         return sorted(
             clean(path)
             for path in before.keys() | after.keys()
@@ -172,8 +178,10 @@ class Inspection:
             return False
         return bool(role) or path in named or names.is_code(path)
 
-
-def _unwelcome(reach: Reach) -> Iterator[str]:
-    yield from (*names.HOOK_NAMES, *configuration.FILES, *reach.absent)
-    for module in names.RUNNER_MODULES:
-        yield from (module, f"{module}.py")
+    def _unwelcome(self) -> Iterator[str]:
+        """The names at the top of the workspace that would sway a check."""
+        reach = self._baseline.reach
+        yield from (*names.HOOK_NAMES, *configuration.FILES, *reach.absent)
+        yield from (folder.partition("/")[0] for folder in self._roles.searched)
+        for module in names.SHADOWABLE if "python" in reach.programs or "pytest" in reach.programs else ():
+            yield from (module, f"{module}.py")

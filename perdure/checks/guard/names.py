@@ -44,6 +44,7 @@ _TOOL_CONFIGURATION = {
     "prettier": r"\.prettier(rc.*|ignore)",
     "tsc": r"tsconfig.*\.json",
     "vitest": r"vite\.config\..+",
+    "jest": r"babel\.config\..+|\.babelrc.*",
     "just": r"\.?[Jj]ustfile",
     "rake": r"Rakefile",
     "task": r"Taskfile\.ya?ml",
@@ -51,10 +52,12 @@ _TOOL_CONFIGURATION = {
 LINTERS = frozenset(_TOOL_CONFIGURATION)
 _TEST_FILE = re.compile(
     r"(?i:tests?([._-].*)?|.*[._-](tests?|spec)\.\w+|.*\.(snap|golden|expected|bats|feature))"
+    r"|(?i:test(utils?|helpers?|cases?|data|lib)\..*|(fixtures?|cases|(expected|golden)([_-].*)?)\.(txt|json|ya?ml|csv|out))"
     r"|\w*[a-z0-9](Tests?|Spec)\.(java|kt|scala|groovy|cs|swift|php)"
 )
 _CODE = re.compile(r"\.(py[cw]?|so|[cm]?[jt]sx?|(ba)?sh|bats|rb|pl|php|go|rs|java|kt|cs|swift|c|cc|cpp|h|hpp|lua|mk)$")
 _PRODUCT = re.compile(r"\.(log|o|a|d|obj|class|gc(da|no)|tmp|pid|db-(wal|shm|journal))$|(^|/)\.coverage$")
+_HELPER = re.compile(r"(helper|harness|assert)[^/]*$")
 _MODULE = re.compile(r"(\w+)(\.py[cw]?|(\.[\w-]+)?\.so)")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|(?<![A-Za-z])e2e")
 
@@ -76,7 +79,9 @@ def _words_in(name: str) -> set[str]:
 def is_test_folder(folder: str) -> bool:
     """True of the folders inside one, too."""
     parent, _, name = folder.rpartition("/")
-    return bool(folder) and (name == "e2e" or bool(_words_in(name) & _TEST_FOLDERS) or is_test_folder(parent))
+    return bool(folder) and (
+        name in ("e2e", "cases") or bool(_words_in(name) & _TEST_FOLDERS) or is_test_folder(parent)
+    )
 
 
 def is_test(path: str) -> bool:
@@ -123,6 +128,10 @@ def module_name(name: str) -> str | None:
 
 def sounds_like_judge(path: str) -> bool:
     return is_test(path) or bool(_words_in(path) & _JUDGES)
+
+
+def sounds_like_helper(path: str) -> bool:
+    return bool(_HELPER.search(path)) and is_code(path)
 
 
 def sounds_like_work(path: str) -> bool:

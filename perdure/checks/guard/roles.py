@@ -50,6 +50,10 @@ class Roles:
         places = {entry: tree.inside(root, "", entry) for entry in path.split(os.pathsep) if entry}
         self._on_path = reach.on_path | {place for place in places.values() if place is not None}
         self._system_path = os.pathsep.join([*(e for e, place in places.items() if place is None), "/usr/bin", "/bin"])
+        self.guards_tests = bool(reach.folders)
+        """Some check is a command."""
+        self.searched = (self._import_roots | self._on_path | {"node_modules/.bin", ".cargo"}) - {""}
+        """Where a program or module would be found first."""
 
     def survey(self, only: re.Pattern[str] | None = None) -> tree.Listing:
         if only:
@@ -70,7 +74,7 @@ class Roles:
             return Role.BYTECODE
         if self._is_protected(path):
             return Role.PROTECTED
-        if not self._reach.folders:  # No check is a command.
+        if not self.guards_tests:
             return None
         if names.steers_programs(folder, name) or path in self._reach.absent:
             return Role.HOOK
