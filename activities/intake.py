@@ -8,15 +8,18 @@ from pathlib import Path
 
 from activities.dispatch import Dispatcher
 from activities.tracing import begin_trace
+from perdure.branches.points import Point, between_cycles
 from perdure.errors import Invalid, NotFound
 from perdure.home import Home
+from perdure.journal.messages import Pause, Steer
 from perdure.models.registry import validate_name
+from perdure.schema.branches import ForkSpec
 from perdure.schema.checks import Check, JudgeCheck
 from perdure.schema.jobs import JobSpec
 from perdure.schema.proposals import Proposal
 from perdure.secrets import Vault
 from perdure.settings import Settings
-from perdure.store import Database, Session, access, agents, jobs, lore, proposals, workers
+from perdure.store import Database, Session, access, agents, branches, inbox, jobs, lore, proposals, workers
 from perdure.store.queue import Listing
 from perdure.workspace import refuse_exposure
 
@@ -55,6 +58,40 @@ class Intake:
         if job == draft.id:
             await self.start(draft)
         return job
+
+    async def fork(self, source: str, change: ForkSpec, by: str, key: str | None = None) -> str:
+        """Its cost does not depend on the source's length. The fork's worker copies the files."""
+        fingerprint = hashlib.sha256(f"{source} {change.model_dump_json()}".encode()).hexdigest()
+        if key and (earlier := await jobs.submitted(self.database, key, fingerprint)):
+            return earlier
+        draft, point = await self._draft_fork(source, change)
+        await self.dispatcher.require_temporal()
+        async with self.database.transaction() as transaction:
+            if (job := await self.enter(transaction, draft, by, key, fingerprint)) != draft.id:
+                return job
+            await branches.graft(transaction, job, source, point.link, point.cycle)
+            await access.audit(transaction, by, "job.fork", source, fork=job, cycle=point.cycle)
+            if change.steer:
+                await inbox.send(transaction, job, Steer(by=by, text=change.steer))
+            if change.paused:
+                await inbox.send(transaction, job, Pause(by=by, at_once=False))
+        await self.start(draft)
+        return job
+
+    async def _draft_fork(self, source: str, change: ForkSpec) -> tuple[Draft, Point]:
+        origin, cycle = await jobs.get(self.database, source), change.cycle
+        if cycle is None and (rewinds := [each for each in origin.rewinds if not each.trouble]):
+            cycle = rewinds[-1].to if rewinds[-1].at == origin.cycles else None
+        point, spec = await between_cycles(self.database, source, cycle), await branches.spec(self.database, source)
+        rules = await lore.binding(self.database, origin.agent, origin.workspace, source)
+        changed = {
+            "workspace": None,
+            "host": origin.host,
+            "model": change.model or spec.model,
+            "budget": origin.budget.model_copy(update=change.budget.model_dump(exclude_none=True)),
+            "lore": [rule.text for rule in rules if rule.reach == "job"],
+        }
+        return await self.draft(spec.model_copy(update=changed)), point
 
     async def accept(self, proposal: Proposal, by: str | None) -> Proposal:
         """Make a proposed goal a job, once. `by` is None where the agent's autonomy allows it."""

@@ -58,7 +58,7 @@ class KeeperActivities:
         days = self._retention_days
         expired = await deletion.expired(self._database, timedelta(days=days), BATCH) if days else []
         for job in expired:
-            with suppress(NotFound):
+            with suppress(NotFound, Conflict):
                 async with self._database.transaction() as transaction:
                     await deletion.delete_job(transaction, job)
                     await access.audit(transaction, "retention", "job.delete", job)

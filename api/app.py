@@ -13,6 +13,7 @@ from api.routes import (
     access,
     agents,
     approvals,
+    branches,
     jobs,
     journal,
     lore,
@@ -48,6 +49,7 @@ def create_app(service: Service) -> FastAPI:
     for subject in (
         jobs,
         journal,
+        branches,
         metrics,
         approvals,
         agents,

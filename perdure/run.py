@@ -10,13 +10,14 @@ from perdure.checks import Scene
 from perdure.errors import Unavailable
 from perdure.journal import projection
 from perdure.journal.chain import Link, digest
-from perdure.journal.entries import Decide, Entry, Input, Standing
+from perdure.journal.entries import Decide, Entry, Fork, Input, Rewind, Snapshot, Standing, Start
 from perdure.journal.fold import apply
 from perdure.journal.state import Facts, State
 from perdure.models.conversation import Thinking
 from perdure.schema.jobs import ENDED
 from perdure.store.journal import Lease, Projection
 from perdure.workspace import Workspace
+from perdure.workspace.snapshots import Snapshots
 
 if TYPE_CHECKING:
     from perdure.runtime import Runtime
@@ -47,6 +48,7 @@ class Run:
         self.doing = "starting"
         """The phase, for whoever watches."""
         self.guarded = False
+        self.saving: asyncio.Task[Snapshot] | None = None
         self.staged: list[Link] = []
         self._charged = state.facts.usage
 
@@ -63,6 +65,10 @@ class Run:
     @cached_property
     def workspace(self) -> Workspace:
         return self.runtime.workspace(self.lease, self.facts.job)
+
+    @property
+    def snapshots(self) -> Snapshots:
+        return Snapshots(self.lease.job, self.lease.workspace, Snapshots.place(self.lease.folder, self.lease.shadow))
 
     @property
     def secrets(self) -> dict[str, str]:
@@ -85,11 +91,13 @@ class Run:
     def add(self, entry: Entry) -> None:
         """Make an entry storable, and fold it in. It is durable only after `commit`."""
         apply(self.state, self.stage(entry))
+        if isinstance(entry, Fork):
+            self._charged = self.facts.usage
 
     def stage(self, entry: Entry) -> Entry:
         seq, parent = (self.staged[-1].seq, self.staged[-1].hash) if self.staged else (self.lease.head, self.lease.hash)
-        aside = isinstance(entry, Input | Standing)
-        entry.seq, entry.cycle, entry.at = seq + 1, self.facts.cycles if aside else self.state.cycle, now()
+        aside = isinstance(entry, Start | Input | Standing | Snapshot | Fork | Rewind)  # These begin no cycle.
+        entry.seq, entry.cycle, entry.at = seq + 1, self.state.stamp if aside else self.state.cycle, now()
         stored, body = self.runtime.vault.mask.scrub(entry)
         if stored is not entry and isinstance(stored, Decide):
             # The provider's signature no longer covers the reply.

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from perdure.journal.chain import first_break
-from perdure.journal.entries import ENTRY, Start
+from perdure.journal.entries import ENTRY, Fork, Start
 from perdure.journal.fold import apply, fold
 from perdure.journal.projection import keeps_slot
 from perdure.journal.state import State, opening
 from perdure.mcp.pool import Pool
 from perdure.memory.index import Index
 from perdure.models.registry import Models
+from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.jobs import ENDED, JobSpec
 from perdure.schema.proposals import Proposal
@@ -69,6 +70,7 @@ class Runtime:
             network=job.network,
             private_hosts=self.settings.private_hosts,
             path=job.path,
+            seen_at=lease.seen_at,
         )
 
     @asynccontextmanager
@@ -78,6 +80,9 @@ class Runtime:
         await self.vault.refresh(self.database, lease.secrets_version)
         if lease.head:
             run = Run(self, lease, await self._state(lease))
+            if lease.forked_from and lease.head == lease.base:
+                spec, agent = await lease.specs()
+                run.add(Fork(source=lease.forked_from, job=spec, agent=agent, notes=[prompt("forked")]))
         else:
             spec, agent = await lease.specs()
             run = Run(self, lease, opening(spec, agent))

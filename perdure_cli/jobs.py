@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from perdure.text import shorten
 from perdure_cli.common import AsJson, JobId, as_json, listing, remark, say, with_client
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ def show(job: JobId, json: AsJson = False) -> None:
 
 def watch(job: JobId, json: AsJson = False) -> None:
     """Follow a job until it ends or needs a person. Exits as `run` does; Ctrl-C leaves the job running."""
-    _direct(lambda client: client.job(job), json, watch=True)
+    direct(lambda client: client.job(job), json, watch=True)
 
 
 def journal(job: JobId, follow: Annotated[bool, typer.Option("--follow", "-f", help="Until it ends.")] = False) -> None:
@@ -70,29 +71,34 @@ def journal(job: JobId, follow: Annotated[bool, typer.Option("--follow", "-f", h
 
 def pause(job: JobId, json: AsJson = False) -> None:
     """Stop a job before its next tool or model call."""
-    _direct(lambda client: client.pause(job), json, settle=True)
+    direct(lambda client: client.pause(job), json, settle=True)
 
 
 def resume(job: JobId, watch: Watch = False, json: AsJson = False) -> None:
     """Let a paused job go on, or a blocked one try again."""
-    _direct(lambda client: client.resume(job), json, watch=watch, starts_work=True)
+    direct(lambda client: client.resume(job), json, watch=watch, starts_work=True)
 
 
-def step(job: JobId, watch: Watch = False, json: AsJson = False) -> None:
+def step(
+    job: JobId,
+    decide: Annotated[bool, typer.Option("--decide", help="Stop before the decision's calls run.")] = False,
+    watch: Watch = False,
+    json: AsJson = False,
+) -> None:
     """Run one cycle of a job, then pause it."""
-    _direct(lambda client: client.step(job), json, watch=watch, settle=True, starts_work=True)
+    direct(lambda client: client.step(job, decide=decide), json, watch=watch, settle=True, starts_work=True)
 
 
 def steer(
     job: JobId, text: Annotated[str, typer.Argument(help="What to tell the agent.")], json: AsJson = False
 ) -> None:
     """Give a job an instruction that binds it from now on."""
-    _direct(lambda client: client.steer(job, text), json)
+    direct(lambda client: client.steer(job, text), json)
 
 
 def cancel(job: JobId, json: AsJson = False) -> None:
     """End a job, and kill all that it started."""
-    _direct(lambda client: client.cancel(job), json, settle=True)
+    direct(lambda client: client.cancel(job), json, settle=True)
 
 
 def budget(
@@ -106,7 +112,7 @@ def budget(
 ) -> None:
     """Set a job's budget to a new total. One that was out of budget goes on."""
     parts = {"usd": usd, "cycles": cycles, "tokens": tokens, "seconds": seconds}
-    _direct(lambda client: client.set_budget(job, **parts), json, watch=watch, starts_work=True)
+    direct(lambda client: client.set_budget(job, **parts), json, watch=watch, starts_work=True)
 
 
 def item(
@@ -116,12 +122,12 @@ def item(
     json: AsJson = False,
 ) -> None:
     """Add an item to a job."""
-    _direct(lambda client: client.add_item(job, title, check), json)
+    direct(lambda client: client.add_item(job, title, check), json)
 
 
 def compact(job: JobId, json: AsJson = False) -> None:
     """Have a job summarise its conversation."""
-    _direct(lambda client: client.compact(job), json)
+    direct(lambda client: client.compact(job), json)
 
 
 def stop_all(json: AsJson = False) -> None:
@@ -132,7 +138,7 @@ def stop_all(json: AsJson = False) -> None:
     )
 
 
-def _direct(
+def direct(
     order: Callable[["Client"], Awaitable["Job"]],
     json: bool,
     *,
@@ -152,5 +158,7 @@ def _direct(
     if watch:
         conclude(job, json)
     print(as_json(job) if json else f"Job {job.id} is {state_of(job)}.")
+    for call in [] if json else job.pending:
+        say(f"  next: {call['name']} {shorten(as_json(call['arguments'], indent=None), 300)}")
     if settle and not job.settled and not json:
         remark("It stops once its present model call or command is over.")

@@ -62,11 +62,15 @@ class Narrator:
                     yield "yellow", "sent back to work"
             case e.Reflect() if entry.warning:
                 yield "yellow", "warned: no progress"
+            case e.Fork():
+                yield "magenta", f"forked from {entry.source}"
+            case e.Rewind() if not entry.rewound.trouble:
+                yield "magenta", f"rewound to cycle {entry.rewound.to}"
             case e.Deliberate():
                 yield "magenta", "coached" if entry.rescue else "drafted and criticised"
             case e.Watch() if entry.notes:
                 yield from (("yellow", f"watchdog: {shorten(alert, 160)}") for alert in entry.alerts.values())
-            case e.Epoch() if entry.cause not in ("start", "change"):
+            case e.Epoch() if entry.cause not in ("start", "change", "rewind"):
                 yield "dim", "conversation compacted"
             case e.Input() if isinstance(entry.message, Steer):
                 yield "magenta", f"steered: {shorten(entry.message.text, 160)}"
@@ -147,6 +151,8 @@ def summary(job: Job) -> Iterator[str]:
     for change in job.changes:
         yield f"  {change.change:<8} {change.path} ({(change.allowed or 'not allowed').replace('_', ' ')})"
     yield from (f"  alert    {alert}" for alert in job.alerts)
+    if job.snapshot_trouble:
+        yield f"Its files cannot be forked or rewound. {job.snapshot_trouble}"
     if job.handoff:
         yield "\n" + head_and_tail(job.handoff, 4000)
     if job.outcome == "unverified" and job.cycles:

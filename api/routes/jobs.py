@@ -15,7 +15,7 @@ from api.service import Admin, Caller, Operator, Reader
 from perdure.errors import Conflict, Invalid
 from perdure.journal import messages as m
 from perdure.schema.base import Page
-from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering
+from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering, Stepping
 from perdure.store import deletion, hooks, inbox, jobs, schedules
 
 LOOK_AGAIN_SECONDS = 5
@@ -101,9 +101,9 @@ async def resume_job(caller: Operator, job: Id) -> Job:
 
 
 @router.post("/jobs/{job}/step")
-async def step_job(caller: Operator, job: Id) -> Job:
+async def step_job(caller: Operator, job: Id, stepping: Stepping = Stepping()) -> Job:
     """Run one cycle, then pause."""
-    return await send(caller, job, m.Step(by=caller.name))
+    return await send(caller, job, m.Step(by=caller.name, decide=stepping.decide))
 
 
 @router.post("/jobs/{job}/cancel")

@@ -1,6 +1,7 @@
 """Tests of the world that say whether a goal holds."""
 
 from perdure.checks.examination import Examination, examine, record
+from perdure.checks.guard.baseline import FOLDER as RECORDS
 from perdure.checks.guard.baseline import mark_lost
 from perdure.checks.judging import judge
 from perdure.checks.kinds import describe, is_cheap
@@ -9,6 +10,7 @@ from perdure.checks.output import output_of
 from perdure.checks.scene import Scene
 
 __all__ = [
+    "RECORDS",
     "Examination",
     "Scene",
     "describe",

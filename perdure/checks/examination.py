@@ -35,7 +35,12 @@ async def record(scene: Scene) -> None:
     workspace, commands = scene.workspace, _commands(scene)
     if (commands or scene.protect) and not baseline.is_recorded(workspace.folder, commands):
         await asyncio.to_thread(
-            baseline.take, workspace.root, workspace.folder, commands, scene.protect, workspace.path
+            baseline.take,
+            workspace.root,
+            workspace.folder,
+            commands,
+            scene.protect,
+            workspace.layout.root.on_host(workspace.path),
         )
 
 
@@ -70,7 +75,8 @@ async def examine(checks: Mapping[str, Check], scene: Scene) -> Examination:
 
 
 def _commands(scene: Scene) -> list[str]:
-    return [check.command for check in scene.checks if isinstance(check, CommandCheck)]
+    on_host = scene.workspace.layout.root.on_host
+    return [on_host(check.command) for check in scene.checks if isinstance(check, CommandCheck)]
 
 
 class _Trial:
@@ -95,7 +101,7 @@ class _Trial:
         scene, inspection, size = self._scene, self._inspection, len(without)
         if size not in self._views:
             self._views[size] = await asyncio.to_thread(inspection.view, without, self._folder / str(size))
-        reach = await asyncio.to_thread(inspection.reach_of, check.command)
+        reach = await asyncio.to_thread(inspection.reach_of, scene.workspace.layout.root.on_host(check.command))
         runs = [] if runners.expects_failure(check.command) else reach.runs
 
         def objection(output: str) -> str | None:

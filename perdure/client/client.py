@@ -12,6 +12,7 @@ import httpx
 from pydantic import BaseModel
 
 from perdure.client.administration import Agents, Approvals, Secrets, Tokens
+from perdure.client.branches import Branches
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
@@ -23,7 +24,7 @@ from perdure.journal.entries import ENTRY, Entry
 from perdure.schema.access import AuditRecord
 from perdure.schema.agents import Worker
 from perdure.schema.base import Page
-from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Status, Steering
+from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Rejection, Status, Steering, Stepping
 from perdure.settings import load_settings
 
 M = TypeVar("M", bound=BaseModel)
@@ -48,6 +49,7 @@ class Client:
         self.agents = Agents(self.connection)
         self.approvals = Approvals(self.connection)
         self.collections = Collections(self.connection)
+        self.branches = Branches(self.connection)
         self.lore = Rules(self.connection)
         self.proposals = Proposals(self.connection)
         self.roles = Roles(self.connection)
@@ -160,8 +162,14 @@ class Client:
     async def resume(self, job: str) -> Job:
         return await self._post(job, "resume")
 
-    async def step(self, job: str) -> Job:
-        return await self._post(job, "step")
+    async def step(self, job: str, *, decide: bool = False) -> Job:
+        return await self._post(job, "step", Stepping(decide=decide))
+
+    async def reject(self, job: str, reason: str | None = None) -> Job:
+        return await self._post(job, "reject", validated(Rejection, {"reason": reason}))
+
+    async def inject(self, job: str, text: str) -> Job:
+        return await self._post(job, "inject", validated(Steering, {"text": text}))
 
     async def cancel(self, job: str) -> Job:
         return await self._post(job, "cancel")

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pydantic import BaseModel
 
 from perdure import checks
+from perdure.branches import saving
 from perdure.control.admission import Refusal, admit, parse
 from perdure.control.promises import weigh
 from perdure.errors import Fenced, ToolError, Unavailable
@@ -78,6 +79,7 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
         arguments = parse(call, tool)
     if tool.has_effects and not run.guarded:
         await checks.record(run.scene())
+        await saving.before_first_effect(run)
         run.guarded = True
     if tool.prepare:
         try:
@@ -162,4 +164,11 @@ async def write_down(run: Run, attempt: Attempt) -> None:
         text = prompt("too_long", text=head_and_tail(text, limit), whole=run.workspace.keep(f"{key}-whole", text))
     images = [Image(media_type=kind, blob=await run.lease.put_blob(data)) for kind, data in result.images]
     seconds = round((now() - (run.state.since or now())).total_seconds(), 4)
-    run.add(Act(tool=attempt.tool, key=key, ok=result.ok, text=text, images=images, seconds=seconds))
+    changes = not attempt.refused and _may_change_files(run, attempt.tool)
+    run.add(Act(tool=attempt.tool, key=key, ok=result.ok, text=text, images=images, seconds=seconds, changes=changes))
+
+
+def _may_change_files(run: Run, name: str) -> bool:
+    """A wait may, since a command can be at work meanwhile."""
+    tool = tool_named(run, name)
+    return bool(tool and tool.has_effects) or (name == "wait" and "bash" in run.facts.tally)

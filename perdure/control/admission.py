@@ -29,6 +29,8 @@ class Refusal(Exception):
 
 async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     """The call's parsed arguments, if it may run. Halts the job where a person must say."""
+    if run.state.rejected:
+        raise Refusal(prompt("refused_rejected"))
     facts, arguments = run.facts, parse(call, tool)
     # A check that the model writes runs a command or fetches a URL as surely as a tool does.
     implied = () if tool.arguments is AsGiven else _implied_calls(arguments.model_dump())
@@ -36,7 +38,7 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     names = {name for name, _ in acts} | ({"bash"} if tool.runs_code else set())
     if tool.runs_code and not any(rule.tool == call.name and not rule.arguments for rule in facts.agent.policy):
         acts.append(("bash", {"command": "python"}))
-    actions = {policy.decide(facts.agent.policy, name, given, run.lease.workspace) for name, given in acts}
+    actions = {policy.decide(facts.agent.policy, name, given, run.workspace.layout.root) for name, given in acts}
 
     if "deny" in actions or not all(facts.agent.may_use(n) for n in names if not (tool.inward and n == call.name)):
         raise Refusal(prompt("refused_policy"))

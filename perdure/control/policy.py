@@ -4,12 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
-from pathlib import Path
 from typing import Any, Literal
 
 from pydantic_core import to_json
 
 from perdure.schema.agents import Rule
+from perdure.workspace.runner.layout import Area
 
 _SHELL_OPERATORS = re.compile(r"[;&|<>`()\n{}]|\$\(")
 _PREAMBLE = re.compile(
@@ -23,7 +23,7 @@ def names(globs: Iterable[str], tool: str) -> bool:
 
 
 def decide(
-    rules: Iterable[Rule], tool: str, arguments: Mapping[str, Any], workspace: Path
+    rules: Iterable[Rule], tool: str, arguments: Mapping[str, Any], workspace: Area
 ) -> Literal["allow", "ask", "deny"] | None:
     """The action of the first rule that matches."""
     for rule in rules:
@@ -39,12 +39,13 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else to_json(value).decode()
 
 
-def _matches(name: str, value: str, glob: str, workspace: Path, allowing: bool) -> bool:
+def _matches(name: str, value: str, glob: str, workspace: Area, allowing: bool) -> bool:
     """In doubt, a rule that allows does not match, and one that asks or denies does."""
     forms = [value]
     if name == "path":
-        real = os.path.realpath(workspace / value)
-        resolved = [real, os.path.relpath(real, workspace)]
+        real = os.path.realpath(workspace.host / workspace.on_host(value))
+        relative = os.path.relpath(real, workspace.host)
+        resolved = [real if relative.startswith("..") else os.path.normpath(f"{workspace.inside}/{relative}"), relative]
         forms = resolved if allowing else [value, *resolved]
     elif name == "command" and allowing:
         if _SHELL_OPERATORS.findall(value) != _SHELL_OPERATORS.findall(glob) and glob != "*":

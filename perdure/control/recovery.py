@@ -1,17 +1,27 @@
 """Making sure of the ground before an attempt: the job's folders may be new, gone, or not what they were."""
 
 from perdure import checks
+from perdure.branches.forking import furnish
+from perdure.branches.rewinding import rewind
 from perdure.control.acting import Attempt, write_down
 from perdure.control.judging import judge
 from perdure.errors import Invalid
 from perdure.prompts import prompt
 from perdure.run import Halt, Run
+from perdure.schema.jobs import ENDED
 from perdure.tools.base import Result
 from perdure.tools.catalog import tool_named
 from perdure.workspace import refuse_exposure
 
 
 async def take_ground(run: Run) -> None:
+    await run.read_mail()
+    if not (run.facts.cancel or run.facts.standing.status in ENDED):
+        # Even a job that is paused does these.
+        if not run.facts.trail.furnished:
+            await furnish(run)
+        if run.facts.trail.rewind_to is not None:
+            await rewind(run, run.facts.trail.rewind_to)
     await run.gate()
     lease, state = run.lease, run.state
     if lease.managed and not run.facts.cycles:

@@ -20,9 +20,7 @@ async def keep_epoch(run: Run) -> None:
     """Begin a new epoch if there is none, the window is filling, or the prefix would now be different."""
     state, facts = run.state, run.facts
     tools = [tool.spec for tool in tools_of(run).values()]
-    basis = fingerprint(
-        run.model_name, facts.agent.whole_persona, facts.agent.language, facts.lore_changes, run.lease.workspace, tools
-    )
+    basis = fingerprint(run.model_name, facts.agent.whole_persona, facts.agent.language, run.lease.seen_at, tools)
     window = await run.runtime.models.get(run.model_name).window()
 
     cause: Literal["start", "threshold", "overflow", "request", "change"]
@@ -38,7 +36,7 @@ async def keep_epoch(run: Run) -> None:
         older, tail = split(_without_thinking(state.transcript.turns), room)
         summary = await summarise(run, older, room)
         turns = [Turn("user", [Prose(text=carried(run, summary, room))]), *tail]
-    elif basis != state.epoch.basis:
+    elif basis != state.epoch.basis or (facts.relore and await _system_prompt(run, window) != state.epoch.system):
         cause, summary, turns = "change", state.epoch.summary, _without_thinking(state.transcript.turns)
     else:
         return
@@ -63,10 +61,10 @@ async def _system_prompt(run: Run, window: int) -> str:
         agent=facts.agent,
         agenda=facts.agenda,
         describe=checks.describe,
-        workspace=lease.workspace,
+        workspace=lease.seen_at,
         secrets=sorted(run.secrets),
         language=facts.agent.language or run.runtime.settings.language,
-        lore=await lore.binding(lease.database, lease.agent, str(lease.workspace), lease.job),
+        lore=await lore.binding(lease.database, lease.agent, str(lease.seen_at), lease.job),
         guidance=guidance(run, window),
     )
 

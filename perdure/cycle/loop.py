@@ -4,6 +4,7 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from perdure.branches import saving
 from perdure.control import act, judge, take_ground
 from perdure.cycle.claims import needs_checking, settle_claim
 from perdure.cycle.occasions import precheck
@@ -45,6 +46,7 @@ async def advance(run: Run, seconds: float) -> None:
                     return None
                 await settle_claim(run)
             if time.monotonic() >= deadline or run.has_mail:
+                await saving.finish(run)
                 return await run.commit()
 
 
@@ -69,8 +71,10 @@ async def _until_halted(run: Run) -> AsyncIterator[None]:
         yield
     except Halt as halt:
         if run.facts.standing.status not in ENDED:
+            await saving.finish(run, last=halt.standing.status in ENDED)
             await run.halt(halt.standing)
     except Drained:
+        await saving.finish(run)
         await run.commit()
     if run.facts.standing.status in ENDED:
         await run.workspace.close()

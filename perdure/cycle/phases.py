@@ -1,6 +1,7 @@
 """The phases around the act: observe, recall, ground and decide before it; reflect and pulse after."""
 
 from perdure import checks
+from perdure.branches import saving
 from perdure.control import breakers, budget
 from perdure.cycle import dialectic, watchdog
 from perdure.cycle.consult import consult
@@ -9,7 +10,7 @@ from perdure.cycle.epochs import keep_epoch
 from perdure.cycle.occasions import told
 from perdure.cycle.senses import perceive
 from perdure.journal import entries as e
-from perdure.journal.messages import AddItem, Restored, Steer, Tidings
+from perdure.journal.messages import AddItem, Inject, News, Reject, Restored, Steer, Tidings
 from perdure.journal.momentum import STUCK_AT
 from perdure.memory.recalling import reminders
 from perdure.models.base import ModelError, Request
@@ -33,7 +34,7 @@ async def observe(run: Run) -> None:
     run.add(e.Observe(notes=[*heard, *sensed], readings=readings))
 
 
-async def _told(run: Run, news: Steer | AddItem | Restored | Tidings) -> str:
+async def _told(run: Run, news: News) -> str:
     match news:
         case Steer():
             return prompt("steer", text=news.text)
@@ -41,6 +42,10 @@ async def _told(run: Run, news: Steer | AddItem | Restored | Tidings) -> str:
             return prompt("new_item", item=news.item, describe=checks.describe)
         case Tidings():
             return told(run, news, await run.runtime.models.get(run.model_name).window(), len(run.facts.news))
+        case Inject():
+            return prompt("injected", text=news.text)
+        case Reject():
+            return prompt("rejected", reason=news.reason)
         case Restored():
             return prompt("restored", at=news.at)
 
@@ -70,6 +75,7 @@ async def decide(run: Run) -> None:
         reply = await consult(run, request, "decide")
     except ModelError:
         return  # The request was too long, so the next pass begins with a compaction.
+    await saving.finish(run)
     run.add(e.Decide(parts=reply.parts, stop=reply.stop, usage=reply.usage))
     await run.commit()
 
@@ -100,10 +106,11 @@ async def pulse(run: Run, halt: Halt | None = None) -> None:
     """Close the cycle, and commit it together with the halt that it ends in, if any."""
     run.doing = "pulse"
     await withdraw_unanswered(run)
-    run.add(e.Pulse(tokens=run.facts.usage.tokens, usd=run.facts.usage.usd))
+    run.add(e.Pulse(tokens=run.facts.usage.tokens, usd=run.facts.usage.usd, files_changed=run.facts.trail.unsaved))
     if run.state.stop == "refusal":
         detail = "the model refused to go on. Steer the job, or cancel it."
         halt = Halt(status="blocked", reason="provider", detail=detail)
     if halt:
         raise halt
+    saving.begin(run)
     await run.commit()

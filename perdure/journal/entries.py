@@ -13,7 +13,7 @@ from perdure.schema.agents import AgentSpec
 from perdure.schema.approvals import Ask
 from perdure.schema.base import Record
 from perdure.schema.checks import Change, Check, Finding
-from perdure.schema.jobs import Deferral, JobSpec, Outcome, Reason, Status, Verdict
+from perdure.schema.jobs import Deferral, JobSpec, Outcome, Reason, Rewound, Status, Verdict
 from perdure.schema.usage import Usage
 
 
@@ -79,6 +79,8 @@ class Act(_Entry):
     text: str
     images: list[Image] = Field(default_factory=list)
     seconds: float = 0
+    changes: bool = False
+    """It may have changed the workspace."""
 
 
 class Judge(_Entry):
@@ -105,6 +107,8 @@ class Pulse(_Entry):
     kind: Literal["pulse"] = "pulse"
     tokens: int
     usd: float
+    files_changed: bool = False
+    """They may have, so the next snapshot is this cycle's."""
 
 
 # Everything else.
@@ -128,7 +132,7 @@ class Epoch(_Entry):
     """A new prefix: the system prompt and the tools stay as they are here until the next epoch."""
 
     kind: Literal["epoch"] = "epoch"
-    cause: Literal["start", "threshold", "overflow", "request", "change"]
+    cause: Literal["start", "threshold", "overflow", "request", "change", "rewind"]
     basis: str
     """A fingerprint of what the prefix was made from. When that changes, so does the epoch."""
     model: str
@@ -222,6 +226,35 @@ class Stock(_Noted):
     trouble: str | None = None
 
 
+class Snapshot(_Entry):
+    """The workspace's files, as a commit in the shadow repository."""
+
+    kind: Literal["snapshot"] = "snapshot"
+    commit: str | None
+    trouble: str | None = None
+    left_out: list[str] | None = None
+    """None if as before."""
+    checkpoint: str | None = None
+    before: str | None = None
+    """The key of the act that it was taken for."""
+
+
+class Fork(_Noted):
+    """The entries before this one are another job's."""
+
+    kind: Literal["fork"] = "fork"
+    source: str
+    job: JobSpec
+    agent: AgentSpec
+
+
+class Rewind(_Entry):
+    """Unless it failed, the epoch that follows has the state of an earlier cycle."""
+
+    kind: Literal["rewind"] = "rewind"
+    rewound: Rewound
+
+
 class Checked(_Noted):
     """Findings, by check: `3` is the job's third, and `2.1` the first of item 2."""
 
@@ -270,6 +303,9 @@ Entry = Annotated[
     | Plan
     | Defer
     | Stock
+    | Snapshot
+    | Fork
+    | Rewind
     | Checked
     | Standing,
     Field(discriminator="kind"),

@@ -1,17 +1,16 @@
 """How each entry changes a job's state. Nothing here reads a clock or the world."""
 
 from collections.abc import Iterable
-from datetime import datetime
 
 from perdure.journal import entries as e
-from perdure.journal import messages as m
 from perdure.journal.catalog import Shelf, unwrapped
 from perdure.journal.drives import GOAL
+from perdure.journal.hearing import hear, started_with
 from perdure.journal.momentum import EMPTY_TURN, STUCK_AT, WARN_AT, fingerprint, remember, resource, signature
 from perdure.journal.state import Facts, State, opening
 from perdure.journal.transcript import Transcript
 from perdure.models.conversation import Call, CallResult, Prose
-from perdure.schema.jobs import Budget
+from perdure.schema.usage import Usage
 from perdure.text import shorten
 
 REMEMBERED_FILES = 1000
@@ -35,11 +34,14 @@ def fold(entries: Iterable[e.Entry]) -> State:
 
 
 def apply(state: State, entry: e.Entry) -> None:
-    facts = state.facts
+    if isinstance(entry, e.Epoch) and entry.cause == "rewind":
+        state.facts = Facts.model_validate(entry.facts)
+    facts, state.stamp = state.facts, entry.cycle
     match entry:
         case e.Observe():
             state.transcript.tell(entry.notes)
             facts.news.clear()
+            facts.relore = False
             facts.sensed |= {sense: (reading, entry.at) for sense, reading in entry.readings.items()}
         case e.Recall():
             state.reminded = True
@@ -56,6 +58,7 @@ def apply(state: State, entry: e.Entry) -> None:
             _decided(state, entry)
         case e.Act():
             state.acted = entry
+            facts.trail.unsaved |= entry.changes
         case e.Judge():
             _judged(state, entry)
         case e.Reflect():
@@ -64,23 +67,30 @@ def apply(state: State, entry: e.Entry) -> None:
             if entry.warning:
                 facts.momentum.warn()
         case e.Pulse():
-            state.phase, state.calls, state.settled = "thinking", [], 0
-            facts.requests.clear()
-            facts.rulings.clear()
+            _close_cycle(state)
+        case e.Snapshot():
+            facts.trail.saved(entry)
+        case e.Fork():
+            _forked(state, entry)
+        case e.Rewind():
+            facts.trail.rewind_to = None
+            facts.trail.rewinds.append(entry.rewound)
+            if not entry.rewound.trouble:
+                _close_cycle(state)
         case e.Measure():
             facts.momentum.measure((entry.files, entry.bytes))
         case e.Epoch():
-            state.epoch, state.epoch_cycles, state.reminded = entry, 0, entry.cause == "change"
+            state.epoch, state.epoch_cycles, state.reminded = entry, 0, entry.cause in ("change", "rewind")
             state.transcript = Transcript(entry.turns, len(entry.system) + len(str(entry.tools)))
             facts.wants_compaction = False
             facts.momentum.repeats.clear()
             facts.sensed.clear()  # The last readings may have left the conversation.
         case e.Precheck():
             facts.precheck = None
-            _started_with(facts, entry.tidings)
+            started_with(facts, entry.tidings)
         case e.Input():
             facts.mail = entry.mail
-            _heard(state, entry.message, entry.at)
+            hear(state, entry.message, entry.at)
         case e.Intent():
             state.intended = True
         case e.Spend():
@@ -102,6 +112,25 @@ def apply(state: State, entry: e.Entry) -> None:
             facts.standing, facts.lifted = entry, False
             if entry.status == "running":
                 facts.started_at = facts.started_at or entry.at
+
+
+def _close_cycle(state: State) -> None:
+    state.phase, state.calls, state.settled, state.acted = "thinking", [], 0, None
+    state.intended = state.rejected = False
+    state.facts.requests.clear()
+    state.facts.rulings.clear()
+
+
+def _forked(state: State, entry: e.Fork) -> None:
+    """A fork inherits what its source knew. It has its own inbox, spending and record, and no approval."""
+    facts = state.facts
+    facts.job, facts.agent, facts.budget = entry.job, entry.agent, entry.job.budget
+    facts.standing, facts.lifted, facts.started_at = e.Standing(status="queued"), False, None
+    facts.mail, facts.hold_at, facts.cancel, facts.relore = 0, None, None, True
+    facts.usage, facts.tally, facts.ruled_changes = Usage(), {}, {}
+    facts.trail.forked_from, facts.trail.furnished, facts.trail.rewinds = entry.source, False, []
+    facts.momentum.reset()
+    state.transcript.tell(entry.notes)
 
 
 def _decided(state: State, entry: e.Decide) -> None:
@@ -198,62 +227,3 @@ def _checked(state: State, entry: e.Checked) -> None:
     agenda.findings |= entry.findings
     if entry.changes is not None:
         agenda.changes = entry.changes
-
-
-def _heard(state: State, message: m.Message, at: datetime) -> None:
-    facts = state.facts
-    facts.lifted |= facts.standing.reason in message.lifts
-    match message:
-        case m.Pause():
-            facts.hold_at = 0
-        case m.Step():
-            facts.hold_at = max(facts.hold_at or 0, state.position) + 2
-            _fresh_start(facts)
-        case m.Resume():
-            facts.hold_at = None
-            _fresh_start(facts)
-        case m.Cancel():
-            facts.cancel = message
-        case m.Steer():
-            facts.news.append(message)
-            facts.steers.append(message.text)
-            _fresh_start(facts)
-        case m.AddItem():
-            facts.news.append(message)
-            facts.agenda.add_item(message.item)
-            facts.drives.promise(facts.agenda.items[-1].id, message.item.due, at)
-            _fresh_start(facts)
-        case m.Restored() | m.Tidings():
-            facts.news.append(message)
-        case m.Occasion():
-            facts.precheck = message.precheck
-            _started_with(facts, message.tidings)
-        case m.Ruled():
-            if request := facts.requests.get(message.request):
-                facts.rulings[message.request] = message.ruling
-                facts.ruled_changes |= {change.digest: message.ruling for change in request.ask.changes}
-                if request.ask.kind == "sign_off" and message.ruling.decided_by:
-                    facts.momentum.progress()  # Rounds of a person's review are no loop.
-        case m.Rebudget():
-            facts.budget = Budget.model_validate(dict(facts.budget) | message.budget)
-        case m.Retune():
-            facts.agent = message.agent
-        case m.Relore():
-            facts.lore_changes += 1
-        case m.Inspect():
-            facts.wants_inspection = True
-        case m.Compact():
-            facts.wants_compaction = True
-
-
-def _started_with(facts: Facts, tidings: m.Tidings) -> None:
-    facts.news.append(tidings)
-    facts.occasion.append(tidings)
-
-
-def _fresh_start(facts: Facts) -> None:
-    """A person has looked, so what the job was distrusted or doubted for is forgiven."""
-    facts.momentum.reset()
-    facts.lies.clear()
-    facts.ruled_changes = {key: ruling for key, ruling in facts.ruled_changes.items() if ruling.status == "approved"}
-    facts.troubles.clear()

@@ -23,6 +23,8 @@ class _Message(Record):
 
 class Pause(_Message):
     type: Literal["pause"] = "pause"
+    at_once: bool = True
+    """If not, the job's status waits for a worker, who has something to do first."""
 
 
 class Resume(_Message):
@@ -33,6 +35,7 @@ class Resume(_Message):
 class Step(_Message):
     lifts = ("paused", *_ANY_BLOCK)
     type: Literal["step"] = "step"
+    decide: bool = False
 
 
 class Cancel(_Message):
@@ -120,6 +123,29 @@ class Inspect(_Message):
     type: Literal["inspect"] = "inspect"
 
 
+class Inject(_Message):
+    """An observation from the operator."""
+
+    lifts = ("stuck", "timer", "command")
+    type: Literal["inject"] = "inject"
+    text: str
+
+
+class Reject(_Message):
+    """What is left of this cycle's decision is not to be carried out."""
+
+    lifts = ("approval", "question")
+    type: Literal["reject"] = "reject"
+    cycle: int
+    reason: str | None = None
+
+
+class Rewind(_Message):
+    lifts = ("paused", *_ANY_BLOCK)
+    type: Literal["rewind"] = "rewind"
+    cycle: int
+
+
 class Compact(_Message):
     type: Literal["compact"] = "compact"
 
@@ -147,10 +173,15 @@ Message = Annotated[
     | Rekey
     | Relore
     | Inspect
+    | Inject
+    | Reject
+    | Rewind
     | Compact
     | Restored,
     Field(discriminator="type"),
 ]
+News = Steer | AddItem | Restored | Tidings | Inject | Reject
+"""The messages that the model is told of."""
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)
 ORDERS: dict[str, type[Pause | Resume | Step | Cancel]] = {
     "pause": Pause,

@@ -10,8 +10,9 @@ from perdure.journal.agenda import Agenda
 from perdure.journal.catalog import Shelf
 from perdure.journal.drives import Drives
 from perdure.journal.entries import Act, Epoch, Request, Standing
-from perdure.journal.messages import AddItem, Cancel, Restored, Steer, Tidings
+from perdure.journal.messages import Cancel, News, Restored, Tidings
 from perdure.journal.momentum import Momentum
+from perdure.journal.trail import Trail
 from perdure.journal.transcript import Transcript
 from perdure.models.base import Stop, Trouble
 from perdure.models.conversation import Call
@@ -46,7 +47,7 @@ class Facts(BaseModel):
     hold_at: int | None = None
     """The `State.position` at which the job pauses."""
     cancel: Cancel | None = None
-    news: list[Steer | AddItem | Restored | Tidings] = []
+    news: list[News] = []
     """What the model has yet to be told."""
     occasion: list[Tidings] = []
     """What the job was started with: the last run's result and the precheck's output, or a hook's payload."""
@@ -69,7 +70,9 @@ class Facts(BaseModel):
     troubles: list[Trouble] = []
     """The latest model calls that failed in a row."""
 
-    lore_changes: int = 0
+    trail: Trail = Trail()
+    relore: bool = False
+    """The system prompt may no longer be what it would now be written as."""
     sensed: dict[str, tuple[str, datetime]] = {}
     """By sense: a fingerprint of its last reading, and when that was."""
     drives: Drives = Drives()
@@ -92,6 +95,8 @@ class State:
     epoch: Epoch | None = None
     transcript: Transcript = field(default_factory=Transcript)
     epoch_cycles: int = 0
+    stamp: int = 0
+    """The cycle of the latest entry."""
     reminded: bool = False
     """The conversation already holds what was recalled for it."""
 
@@ -106,6 +111,7 @@ class State:
     """How many of `calls` have their verdict."""
     since: datetime | None = None
     intended: bool = False
+    rejected: bool = False
     acted: Act | None = None
 
     @property
@@ -124,10 +130,12 @@ class State:
 
     @property
     def held(self) -> bool:
-        return self.facts.hold_at is not None and self.position >= self.facts.hold_at
+        hold_at = self.facts.hold_at
+        return (hold_at is not None and self.position >= hold_at) or self.facts.trail.rewind_to is not None
 
     def report(self) -> Report:
         facts, agenda = self.facts, self.facts.agenda
+        waiting = self.pending if facts.standing.status in ("paused", "blocked") and not self.rejected else []
         return Report(
             model=self.epoch.model if self.epoch else facts.job.model,
             budget=facts.budget,
@@ -137,6 +145,10 @@ class State:
             result=facts.standing.result,
             output=facts.standing.output,
             handoff=facts.standing.handoff,
+            pending=[call.model_dump(include={"name", "arguments"}) for call in waiting],
+            left_out=facts.trail.left_out,
+            snapshot_trouble=facts.trail.snapshot_trouble,
+            rewinds=facts.trail.rewinds,
             alerts=list(facts.alerts.values()),
         )
 

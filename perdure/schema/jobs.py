@@ -44,8 +44,20 @@ class BudgetChange(Spec):
     seconds: float | None = Field(default=None, gt=0, le=10**9)
 
 
+SteerText = Annotated[str, StringConstraints(max_length=100_000, pattern=r"\S"), Clean]
+
+
 class Steering(Spec):
-    text: Annotated[str, StringConstraints(max_length=100_000, pattern=r"\S"), Clean]
+    text: SteerText
+
+
+class Rejection(Spec):
+    reason: Line | None = None
+
+
+class Stepping(Spec):
+    decide: bool = False
+    """Stop as soon as the model has decided, before any of its calls runs."""
 
 
 class ItemSpec(Spec):
@@ -116,6 +128,20 @@ class Item(Record):
     deferral: Deferral | None = None
 
 
+class Rewound(Record):
+    at: int
+    to: int
+    """Cycles. Those between the two are abandoned, and can still be compared and forked."""
+    left_at: int
+    """The last entry of the abandoned branch."""
+    not_undone: dict[str, int] = {}
+    """By tool, the calls whose effects may reach beyond the snapshots."""
+    stayed: list[str] = []
+    """Paths that could not be put back."""
+    trouble: str | None = None
+    """Why nothing was rewound."""
+
+
 class Report(Record):
     """The parts of a job's view that seldom change."""
 
@@ -130,6 +156,12 @@ class Report(Record):
     """The result as JSON, where an `output` check passed."""
     handoff: str | None = None
     """Where the work stands, written when the job is stuck or out of budget."""
+    pending: list[dict[str, Any]] = []
+    """The name and arguments of each call that a job which stands still has yet to make."""
+    left_out: list[str] = []
+    """The first 20 paths that snapshots leave out."""
+    snapshot_trouble: str | None = None
+    rewinds: list[Rewound] = []
     alerts: list[str] = []
     """What the watchdog found at its last look."""
 
@@ -141,6 +173,8 @@ class Job(Report):
     workspace: str
     host: str
     workflow_id: str
+    forked_from: str | None = None
+    forked_at: int | None = None
     status: Status
     reason: Reason | None = None
     outcome: Outcome | None = None

@@ -26,7 +26,7 @@ _PAUSED = "($4 AND status IN ('queued', 'waiting', 'blocked'))"
 async def _send(session: Session, message: Message, key: str | None, which: str, *arguments: object) -> list[str]:
     """Returns the jobs whose workflows must now be woken."""
     query = _SEND.format(lifted=_LIFTED, paused=_PAUSED, which=which)
-    urgent, pauses = message.urgent, isinstance(message, Pause)
+    urgent, pauses = message.urgent, isinstance(message, Pause) and message.at_once
     body = message.model_dump_json(by_alias=True)
     return [row["id"] for row in await session.fetch(query, body, message.lifts, urgent, pauses, key, *arguments)]
 

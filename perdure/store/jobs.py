@@ -17,6 +17,7 @@ from perdure.store.paging import NEWEST, page
 _STRANDED = "(status IN ('queued', 'running') AND host NOT IN (SELECT host FROM live_workers))"
 _VIEW = f"""
     SELECT id, n, agent, goal, workspace, host, head AS entries, created_at, ended_at, pulse, report,
+        forked_from, forked_at,
         CASE WHEN {_STRANDED} THEN 'waiting' ELSE status END AS status,
         CASE WHEN {_STRANDED} THEN 'no_worker' ELSE reason END AS reason,
         CASE WHEN status = 'queued' THEN folder_holder(host, workspace, n) END AS held_by
@@ -51,6 +52,11 @@ async def get(session: Session, job: str) -> Job:
     if row is None:
         raise NotFound(f"there is no job {job}")
     return _job(row)
+
+
+async def among(session: Session, jobs: list[str]) -> list[Job]:
+    """Oldest first."""
+    return [_job(row) for row in await session.fetch(f"{_VIEW} WHERE id = ANY($1) ORDER BY n", jobs)]
 
 
 async def search(
@@ -95,8 +101,8 @@ async def create(
     state = opening(spec, AgentSpec())
     created = await transaction.fetchval(
         """
-        INSERT INTO jobs (id, agent, goal, spec, host, workspace, managed, folder, pulse, report)
-        SELECT $1, name, $3, $4, $5, $6, $7, $8, $9, $10 FROM agents WHERE name = $2 RETURNING true
+        INSERT INTO jobs (id, agent, goal, spec, host, workspace, managed, folder, pulse, report, shadow)
+        SELECT $1, name, $3, $4, $5, $6, $7, $8, $9, $10, md5($6) FROM agents WHERE name = $2 RETURNING true
         """,
         *(job, spec.agent, spec.goal, spec.model_dump_json(by_alias=True)),
         *(place.host, str(place.workspace), place.managed, str(place.folder)),

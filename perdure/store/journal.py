@@ -21,7 +21,8 @@ _SPENT_TODAY = """
 _ACQUIRE = f"""
     WITH job AS (
         UPDATE jobs SET owner = $2, owed_at = NULL WHERE id = $1 AND owner <= $2
-        RETURNING agent, workspace, managed, folder, head, hash, epoch, mail, slot
+        RETURNING agent, workspace, managed, folder, head, hash, epoch, mail, slot,
+            coalesce(seen_at, workspace) AS seen_at, shadow, forked_from, base
     )
     SELECT job.*, today.*, (SELECT count(*) || ' ' || coalesce(max(updated_at)::text, '') FROM secrets) AS secrets
     FROM job, LATERAL ({_SPENT_TODAY}) today
@@ -98,6 +99,12 @@ class Lease:
     workspace: Path
     managed: bool
     folder: Path
+    seen_at: Path
+    """Where commands see the workspace. A fork's is at its original's path."""
+    shadow: str
+    forked_from: str | None
+    base: int
+    """The last entry that a fork inherits."""
     head: int
     hash: bytes
     epoch: int
@@ -112,9 +119,19 @@ class Lease:
                 raise Fenced(f"a later attempt owns job {job}")
             raise NotFound(f"there is no job {job}")
         workspace, folder = Path(row["workspace"]), Path(row["folder"])
-        place = (row["agent"], workspace, row["managed"], folder)
+        place = (row["agent"], workspace, row["managed"], folder, Path(row["seen_at"]), row["shadow"])
+        origin = (row["forked_from"], row["base"])
         return cls(
-            database, job, attempt, *place, row["head"], row["hash"], row["epoch"], _control(row), row["secrets"]
+            database,
+            job,
+            attempt,
+            *place,
+            *origin,
+            row["head"],
+            row["hash"],
+            row["epoch"],
+            _control(row),
+            row["secrets"],
         )
 
     async def specs(self) -> tuple[JobSpec, AgentSpec]:
@@ -182,12 +199,18 @@ def _control(row: Row) -> Control:
 
 
 async def read(session: Session, job: str, after: int, limit: int) -> list[Link]:
-    query = "SELECT seq, cycle, kind, body, hash FROM entries WHERE job = $1 AND seq > $2 ORDER BY seq LIMIT $3"
+    query = """
+        SELECT found.* FROM parts_of($1), LATERAL (
+            SELECT seq, cycle, kind, body, hash FROM entries WHERE job = source AND seq > $2 AND seq <= last
+            ORDER BY seq LIMIT $3
+        ) found ORDER BY seq LIMIT $3
+    """
     return [Link(*row) for row in await session.fetch(query, job, after, limit)]
 
 
 async def blob(session: Session, job: str, sha256: str) -> bytes:
-    data: bytes | None = await session.fetchval("SELECT bytes FROM blobs WHERE job = $1 AND sha256 = $2", job, sha256)
+    query = "SELECT bytes FROM parts_of($1) JOIN blobs ON job = source WHERE sha256 = $2"
+    data: bytes | None = await session.fetchval(query, job, sha256)
     if data is None:
         raise NotFound(f"job {job} has no blob {sha256}")
     return data

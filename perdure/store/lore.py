@@ -13,7 +13,7 @@ from perdure.store.paging import page
 _BOUND: dict[Reach, str] = {
     "everyone": "$6::text = ''",
     "agent": "agent = $6",
-    "workspace": "starts_with(workspace || '/', rtrim($6, '/') || '/')",
+    "workspace": "starts_with(coalesce(seen_at, workspace) || '/', rtrim($6, '/') || '/')",
     "job": "id = $6",
 }
 

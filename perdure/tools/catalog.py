@@ -14,9 +14,10 @@ from perdure.tools.proposing import propose
 from perdure.tools.questions import ask
 from perdure.tools.shell import bash, wait
 from perdure.tools.suppliers import supplied
+from perdure.tools.undoing import checkpoint, revert
 
 _FURTHER = (find_tools, call_tool, create_tool, eval)
-_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, propose, *_FURTHER)
+_ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, checkpoint, revert, propose, *_FURTHER)
 _MEMORY = (remember, recall, correct, forget)
 
 

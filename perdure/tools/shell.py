@@ -13,6 +13,7 @@ from pydantic import Field, WithJsonSchema
 from perdure.errors import ToolError
 from perdure.schema.checks import CommandCheck, FileContainsCheck, FileExistsCheck, HttpCheck
 from perdure.text import head_and_tail
+from perdure.tools import undoing
 from perdure.tools.base import Context, NotYet, Result, tool
 from perdure.workspace.excerpt import ends
 from perdure.workspace.runner.claims import call_id
@@ -48,16 +49,20 @@ async def bash(
     command: Annotated[str, Field(min_length=1, max_length=1_000_000)],
     timeout: Annotated[float, Field(ge=0, description=f"Seconds, up to {LONGEST_TIMEOUT}.")] = 120,
     expect: Expectation = None,
+    undo_on_failure: Annotated[bool, Field(description="If it fails in time, put the files back.")] = False,
 ) -> Result:
     """Run a command in a new bash shell in the workspace, with no terminal or input. Files, and servers started with
     `&`, last from one call to the next; `cd` and variables do not. At its timeout a command is not killed: it goes on
     in the background, and `wait` follows it."""
     workspace, call = context.workspace, call_id(context.key)
+    before = await undoing.mark(context) if undo_on_failure else None
     env = {"PERDURE_CALL_ID": context.key}
     record = await workspace.act(context.key, "start", command=command, env=env, secrets=dict(context.secrets))
     timeout = min(timeout, LONGEST_TIMEOUT)
     if await _ends_within(context, call, min(timeout, record["started"] + timeout - time.time())):
         result = _ended(context, call)
+        if before and not (result.ok or result.unknown):
+            return replace(result, text=f"{result.text}\n{await undoing.undo(context, f'{context.key}-undo', before)}")
         return replace(result, promise=expect) if result.ok else result
     with suppress(OSError):
         (workspace.folder / "latest").write_text(call)

@@ -105,14 +105,17 @@ class Link:
             _detach(plan["outer"], "main", plan, ours)
 
 
+def python_for(module: str, call: str) -> list[str]:
+    """The command that runs a module of `runner`. As a package of its own, it skips the imports of those above it."""
+    code = f"import sys; sys.path.append(sys.argv[1]); from runner.{module} import main; {call}"
+    return [str(Path(sys.executable).resolve()), "-I", "-S", "-c", code, str(Path(__file__).parent)]
+
+
 def _detach(wrapper: list[str], module: str, plan: Plan, line: socket.socket) -> None:
     """Start a module of `runner` as a daemon, which lets go of its standard error once it is ready."""
-    # Imported as a package of its own, it skips the imports of the packages above it.
-    code = f"import sys; sys.path.append(sys.argv[1]); from runner.{module} import main; main(int(sys.argv[2]))"
-    python = [str(Path(sys.executable).resolve()), "-I", "-S", "-c", code]
     try:
         started = subprocess.run(
-            [*wrapper, *python, str(Path(__file__).parent), str(line.fileno()), plan["folder"]],
+            [*wrapper, *python_for(module, "main(int(sys.argv[2]))"), str(line.fileno()), plan["folder"]],
             input=json.dumps(plan).encode(),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import os
 import stat
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,7 @@ from perdure.workspace.link import Gone, Link
 from perdure.workspace.runner import Refused, bounds
 from perdure.workspace.runner.claims import Claim, Record, call_id
 from perdure.workspace.runner.layout import CLOSED, Layout, Plan, remove
+from perdure.workspace.snapshots import Snapshots
 from perdure.workspace.toolchain import Toolchain
 
 
@@ -60,8 +62,10 @@ class Workspace:
         network: bool = False,
         private_hosts: Sequence[str] = (),
         path: str | None = None,
+        seen_at: Path | None = None,
     ) -> None:
         self.root = root
+        self._seen_at = seen_at or root
         self.folder = folder
         self.private_hosts = private_hosts
         self._bwrap = bwrap
@@ -71,7 +75,7 @@ class Workspace:
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout(self.root, self.folder, confined=self._bwrap is not None)
+        return Layout(self.root, self.folder, confined=self._bwrap is not None, seen_at=self._seen_at)
 
     @property
     def _link(self) -> Link:
@@ -171,6 +175,19 @@ class Workspace:
             raise ToolError(f"{url} did not answer within {timeout:g} s.") from None
         return Fetched(answer["status"], base64.b64decode(answer["body"]))
 
+    async def snapshot(self, snapshots: Snapshots) -> tuple[str, list[str]]:
+        """The commit, and the first of the paths that it leaves out."""
+        taken = await self._link.ask("snapshot", shadow=snapshots.address)
+        return taken["commit"], taken["left_out"]
+
+    async def restore(self, key: str, snapshots: Snapshots, commit: str) -> list[str]:
+        """Put the files back, once under `key`. Returns the paths that had to stay as they are."""
+        record = await self.act(key, "restore", shadow=snapshots.address, commit=commit)
+        if "summary" not in record:
+            raise ToolError("The files were only partly put back. Try again.")
+        stayed: list[str] = json.loads(record["summary"])
+        return stayed
+
     async def park(self) -> None:
         """Stop the sandbox if nothing runs in it. /tmp and HOME stay, and the next use starts it again."""
         with suppress(Gone):
@@ -191,9 +208,10 @@ class Workspace:
 
     def _plan(self) -> Plan:
         home = self._home.resolve()
-        toolchain = Toolchain(self.path, self.root, home, mounts.SYSTEM)
+        toolchain = Toolchain(self.path, self._seen_at, home, mounts.SYSTEM)
         return Plan(
             root=str(self.root),
+            seen_at=str(self._seen_at),
             folder=str(self.folder),
             outer=mounts.outer(self._bwrap) if self._bwrap else [],
             system=mounts.system(self._bwrap) if self._bwrap else [],

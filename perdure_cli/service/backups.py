@@ -1,4 +1,4 @@
-"""A backup is one archive: a manifest, a `pg_dump`, and this home's workspaces and job folders."""
+"""A backup is one archive: a manifest, a `pg_dump`, and this home's workspaces, job folders and snapshots."""
 
 import asyncio
 import os
@@ -26,7 +26,7 @@ from workers.embedded.postgres import Postgres
 from workers.embedded.programs import ensure_postgres
 from workers.embedded.temporal import Temporal
 
-MANIFEST, DUMP, FOLDERS = "manifest.json", "database.dump", ("workspaces", "jobs")
+MANIFEST, DUMP, FOLDERS = "manifest.json", "database.dump", ("workspaces", "jobs", "shadow")
 _PASSWORD = re.compile(r"^(\w+://[^:/@]*):([^/]*)(@.*)")
 
 

@@ -30,7 +30,9 @@ class Inspection:
     def __init__(self, scene: Scene, baseline: Baseline) -> None:
         self._scene, self._baseline = scene, baseline
         self._root, self._home = scene.workspace.root, scene.workspace.layout.home.host
-        self._roles = Roles(self._root, baseline.reach, scene.protect, scene.workspace.path)
+        self._roles = Roles(
+            self._root, baseline.reach, scene.protect, scene.workspace.layout.root.on_host(scene.workspace.path)
+        )
         self._listing = self._roles.survey()
         self._editable = globs(scene.editable)
         self._home_roles = Roles(self._home, baseline.reach, (), "")

@@ -56,7 +56,7 @@ class Apart:
             self._scratch.mkdir()
             stack.callback(remove, self._scratch)
             (self._scratch / "tmp").mkdir()
-            guards = Guards(self._root) if self._plan["system"] and not self._view else None
+            guards = Guards(self._layout.root) if self._plan["system"] and not self._view else None
             if guards:
                 stack.callback(guards.sweep)
                 stack.callback(guards.started)
@@ -72,7 +72,7 @@ class Apart:
         root, home = self._layout.root, self._layout.home
         at_home = _layers(home.host, self._whiteouts("hidden-at-home", self._hidden_at_home))
         layers = _layers(root.host, self._whiteouts("hidden", self._hidden), self._overlay)
-        return self._start(at_home, layers if self._view else ["--bind", root.inside], self._root, guards)
+        return self._start(at_home, layers if self._view else ["--bind", str(root.host)], self._root, guards)
 
     def _whiteouts(self, name: str, paths: list[Path]) -> Path:
         layer = self._scratch / name

@@ -77,10 +77,10 @@ class Commands:
         if not self._plan["system"]:
             self._sandbox = Sandbox(self._plan, layout, [], root.host)
             return self._sandbox
-        guards = self._guards = Guards(root.host)
+        guards = self._guards = Guards(root)
         mounts = [
             *("--bind", str(layout.tmp.host), layout.tmp.inside, "--bind", str(layout.home.host), layout.home.inside),
-            *(*self._plan["programs"], "--bind", root.inside, root.inside, *guards.mounts),
+            *(*self._plan["programs"], "--bind", str(root.host), root.inside, *guards.mounts),
         ]
         try:
             self._clear_the_way(mounts)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import Refused
+from .layout import Area
 
 MOST_REPOSITORIES = 250
 _UNSEARCHED = {"node_modules", "site-packages", "__pycache__"}
@@ -15,7 +16,8 @@ _UNSEARCHED = {"node_modules", "site-packages", "__pycache__"}
 class Guards:
     """Mounts for what exists. A mount cannot keep a name absent or hold a link, so `sweep` puts those right."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, workspace: Area) -> None:
+        root, self._inside = workspace.host, Path(workspace.inside)
         self.mounts: list[str] = []
         self.descriptors: list[int] = []
         """Sources are mounted by descriptor, so that a link swapped in after the search is not followed."""
@@ -79,7 +81,8 @@ class Guards:
             return False
         self.descriptors.append(descriptor)
         self._bound[path] = os.fstat(descriptor).st_ino
-        self.mounts += [option, str(descriptor), str(path)]
+        seen = self._inside / path.relative_to(self._root) if path.is_relative_to(self._root) else path
+        self.mounts += [option, str(descriptor), str(seen)]
         return True
 
 

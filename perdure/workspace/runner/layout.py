@@ -1,6 +1,7 @@
 """What a worker and a runner agree on: where a job's things are, and how its sandbox is built."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ CLOSED = "The job has ended, so nothing more can run in its sandbox."
 
 class Plan(TypedDict):
     root: str
+    seen_at: str
     folder: str
     outer: list[str]
     system: list[str]
@@ -30,14 +32,20 @@ class Area(NamedTuple):
     """The path as commands see it."""
     host: Path
 
+    def on_host(self, text: str) -> str:
+        """A path, or a command that names some, as the host would write it."""
+        if self.inside == str(self.host):
+            return text
+        return re.sub(rf"(?<![\w/.-]){re.escape(self.inside)}(?![\w.-])", lambda _: str(self.host), text)
+
 
 class Layout:
-    def __init__(self, root: Path, folder: Path, *, confined: bool) -> None:
+    def __init__(self, root: Path, folder: Path, *, confined: bool, seen_at: Path | None = None) -> None:
         def area(name: str, inside: str) -> Area:
             return Area(inside if confined else str(folder / name), folder / name)
 
         self.folder = folder
-        self.root = Area(str(root), root)
+        self.root = Area(str(seen_at if confined and seen_at else root), root)
         self.tmp = area("tmp", "/tmp")
         self.home = area("home", "/run/perdure/home")
         self.output = area("output", "/run/perdure/output")

@@ -16,9 +16,13 @@ from typing import Any, NoReturn
 from . import Refused
 from .apart import Apart, View
 from .changes import change, edited, written
+from .claims import Claim
 from .commands import Commands
 from .daemon import detach, ready
 from .layout import ADMITTED, CLOSED, Layout, Plan, remove
+from .shadow.git import Repository
+from .shadow.restoring import restore
+from .shadow.taking import Shadow
 
 IDLE_SECONDS = 600
 _GITCONFIG = "[user]\n\tname = Perdure\n\temail = perdure@localhost\n[safe]\n\tdirectory = *\n"
@@ -30,6 +34,7 @@ class Runner:
         self._commands = Commands(plan, layout)
         self._changing = threading.Lock()
         self._state = threading.Condition()
+        self._taker: Shadow | None = None
         self._active = 0
         self._stopping = False
         self._used = time.monotonic()
@@ -104,6 +109,23 @@ class Runner:
         with self._changing:
             change(self._layout, call, path, partial(edited, path, old, new, replace_all))
 
+    def _on_snapshot(self, shadow: list[str]) -> dict[str, Any]:
+        with self._changing:
+            taker = self._shadow(*shadow)
+            return {"commit": taker.take(), "left_out": taker.left_out[:100]}
+
+    def _on_restore(self, call: str, shadow: list[str], commit: str) -> None:
+        """One that was cut short is finished: restoring twice gives the same files."""
+        with self._changing:
+            claim = Claim(self._layout.folder, call)
+            claim.take()
+            if not (claim.read() or {}).get("settled"):
+                claim.settle(durably=True, summary=json.dumps(restore(self._shadow(*shadow), commit)[:100]))
+
+    def _shadow(self, git: str, repository: str, job: str) -> Shadow:
+        self._taker = self._taker or Shadow(Repository(git, Path(repository)), self._layout.root.host, job)
+        return self._taker
+
     def _on_apart(
         self, line: socket.socket, command: str, timeout: float, view: View | None, env: dict[str, str], stdin: str
     ) -> dict[str, Any]:
@@ -134,7 +156,9 @@ class Runner:
 
 def main(proxy: int) -> None:
     plan = detach()
-    layout = Layout(Path(plan["root"]), Path(plan["folder"]), confined=bool(plan["system"]))
+    layout = Layout(
+        Path(plan["root"]), Path(plan["folder"]), confined=bool(plan["system"]), seen_at=Path(plan["seen_at"])
+    )
     try:
         lock = os.open(layout.lock, os.O_RDWR | os.O_CREAT, 0o600)
         os.lockf(lock, os.F_TLOCK, 0)

@@ -1,0 +1,75 @@
+"""How each message from the inbox changes a job's state."""
+
+from datetime import datetime
+
+from perdure.journal import messages as m
+from perdure.journal.state import Facts, State
+from perdure.schema.jobs import Budget
+
+
+def hear(state: State, message: m.Message, at: datetime) -> None:
+    facts = state.facts
+    facts.lifted |= facts.standing.reason in message.lifts
+    match message:
+        case m.Pause():
+            facts.hold_at = 0
+        case m.Step():
+            facts.hold_at = max(facts.hold_at or 0, state.position)
+            facts.hold_at += 1 if message.decide and facts.hold_at % 2 == 0 else 2
+            _fresh_start(facts)
+        case m.Resume():
+            facts.hold_at = None
+            _fresh_start(facts)
+        case m.Cancel():
+            facts.cancel = message
+        case m.Steer():
+            facts.news.append(message)
+            facts.steers.append(message.text)
+            _fresh_start(facts)
+        case m.AddItem():
+            facts.news.append(message)
+            facts.agenda.add_item(message.item)
+            facts.drives.promise(facts.agenda.items[-1].id, message.item.due, at)
+            _fresh_start(facts)
+        case m.Restored() | m.Tidings():
+            facts.news.append(message)
+        case m.Occasion():
+            facts.precheck = message.precheck
+            started_with(facts, message.tidings)
+        case m.Ruled():
+            if request := facts.requests.get(message.request):
+                facts.rulings[message.request] = message.ruling
+                facts.ruled_changes |= {change.digest: message.ruling for change in request.ask.changes}
+                if request.ask.kind == "sign_off" and message.ruling.decided_by:
+                    facts.momentum.progress()  # Rounds of a person's review are no loop.
+        case m.Rebudget():
+            facts.budget = Budget.model_validate(dict(facts.budget) | message.budget)
+        case m.Retune():
+            facts.agent = message.agent
+        case m.Relore():
+            facts.relore = True
+        case m.Inspect():
+            facts.wants_inspection = True
+        case m.Inject():
+            facts.news.append(message)
+            _fresh_start(facts)
+        case m.Reject() if message.cycle == facts.cycles and state.phase != "thinking":
+            facts.news.append(message)
+            state.rejected = True
+        case m.Rewind():
+            facts.trail.rewind_to, facts.hold_at = message.cycle, 0
+        case m.Compact():
+            facts.wants_compaction = True
+
+
+def started_with(facts: Facts, tidings: m.Tidings) -> None:
+    facts.news.append(tidings)
+    facts.occasion.append(tidings)
+
+
+def _fresh_start(facts: Facts) -> None:
+    """A person has looked, so what the job was distrusted or doubted for is forgiven."""
+    facts.momentum.reset()
+    facts.lies.clear()
+    facts.ruled_changes = {key: ruling for key, ruling in facts.ruled_changes.items() if ruling.status == "approved"}
+    facts.troubles.clear()

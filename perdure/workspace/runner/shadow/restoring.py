@@ -1,0 +1,77 @@
+"""Making a workspace match a snapshot. Only what the present snapshot holds is ever replaced or removed."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from .git import Blobs, Manifest, Node
+from .survey import beside, closing
+from .taking import Shadow
+
+
+def restore(shadow: Shadow, commit: str) -> list[str]:
+    """Returns the paths that had to stay as they are."""
+    repository = shadow.repository
+    return reshape(shadow, repository.manifest(shadow.take()), repository.manifest(commit))
+
+
+def reshape(shadow: Shadow, present: Manifest, target: Manifest) -> list[str]:
+    root, have, want, spared = shadow.root, present.nodes, target.nodes, set(target.left_out)
+    shut = [path for path, node in have.items() if not node.blob and node.mode & 0o700 != 0o700]
+    for path in sorted(shut):
+        _set_folder_mode(root, path, 0o700)
+
+    replaced = [path for path, node in have.items() if path not in want or bool(node.blob) != bool(want[path].blob)]
+    for path in sorted(replaced, reverse=True):
+        if spared.isdisjoint((path, *map(str, PurePosixPath(path).parents))):
+            with suppress(OSError), beside(root, path) as (folder, name):  # A folder may hold what is left out.
+                (os.unlink if have[path].blob else os.rmdir)(name, dir_fd=folder)
+
+    stayed, changed = [], sorted(path for path, node in want.items() if have.get(path) != node)
+    with shadow.repository.blobs() as blobs:
+        for path in changed:
+            try:
+                _put(root, path, want[path], blobs, may_replace=path in have)
+            except (FileExistsError, IsADirectoryError, NotADirectoryError, FileNotFoundError, PermissionError):
+                stayed.append(path)
+    for path in sorted({*shut, *changed}, reverse=True):
+        if not (node := want.get(path) or have[path]).blob:
+            _set_folder_mode(root, path, node.mode)
+    return stayed
+
+
+def _put(root: Path, path: str, node: Node, blobs: Blobs, may_replace: bool) -> None:
+    with beside(root, path) as (folder, name):
+        if not node.blob:
+            with suppress(FileExistsError):
+                os.mkdir(name, 0o700, dir_fd=folder)
+            return
+        if not may_replace:
+            with suppress(FileNotFoundError):
+                os.lstat(name, dir_fd=folder)
+                raise FileExistsError
+        data, draft = blobs.read(node.blob), f".restoring-{os.urandom(6).hex()}"
+        try:
+            if stat.S_ISLNK(node.mode):
+                os.symlink(data, draft, dir_fd=folder)
+            else:
+                with os.fdopen(
+                    os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb"
+                ) as file:
+                    file.write(data)
+                    os.fchmod(file.fileno(), node.mode & 0o777)
+            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+        except OSError:
+            with suppress(OSError):
+                os.unlink(draft, dir_fd=folder)
+            raise
+
+
+def _set_folder_mode(root: Path, path: str, mode: int) -> None:
+    with (
+        suppress(OSError),
+        beside(root, path) as (folder, name),
+        closing(os.open(name, os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)) as descriptor,
+    ):
+        Path(f"/proc/self/fd/{descriptor}").chmod(stat.S_IMODE(mode))
