@@ -82,7 +82,8 @@ class Connection:
         """Raises `ToolError` if the tool did not run, and `Lost` if it may have."""
         if not (self.open and self._client):
             raise ToolError(f"The connection to {self.name} closed, so the call was not made.")
-        return await self._request(self._client.call_tool(tool, arguments, meta={"perdure/call-id": key}), seconds)
+        meta: Any = {"perdure/call-id": key}
+        return await self._request(self._client.call_tool(tool, arguments, meta=meta), seconds)
 
     async def relist(self) -> None:
         if self.open and self.basis and not self._requests:

@@ -29,7 +29,9 @@ class Lost(Exception):
 def listed(server: str, tools: Sequence["Tool"]) -> tuple[list[Listing], list[str]]:
     """Those that can be used, and why each of the others cannot."""
     unique = {clean(tool.name): tool for tool in tools}
-    names, listings, skipped, room = exposed(server, list(unique)), [], [], MOST_CHARACTERS
+    names, room = exposed(server, list(unique)), MOST_CHARACTERS
+    listings: list[Listing] = []
+    skipped: list[str] = []
     for name, tool in unique.items():
         try:
             schema = checked_arguments(tool.input_schema)

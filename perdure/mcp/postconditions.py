@@ -9,12 +9,17 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter, ValidationError
 
+from perdure.prompts import prompt
 from perdure.schema.checks import Check
 
 PLACEHOLDER = re.compile(r"\{\{\s*([\w-]+)\s*\}\}")
 
 _CHECK: TypeAdapter[Check] = TypeAdapter(Check)
-_ESCAPES: dict[str, Callable[[str], str]] = {"regex": re.escape, "url": lambda text: quote(text, safe="")}
+_ESCAPES: dict[str, Callable[[str], str]] = {
+    "regex": re.escape,
+    "url": lambda text: quote(text, safe=""),
+    "rubric": lambda text: prompt("promise_argument", text=text),
+}
 
 
 def filled(template: Check, arguments: Mapping[str, Any]) -> Check | None:

@@ -6,9 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from perdure.schema.base import Clean, Line, Record, Spec
+from perdure.schema.base import Clean, Folder, Line, Record, Spec
 from perdure.schema.checks import Check
-from perdure.schema.jobs import Folder
 
 REFERENCE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]{0,63})\}")
 """Stands for the secret of that name, or for the job's workspace."""

@@ -92,7 +92,7 @@ async def add_draft(
         raise Conflict(f"a person has disabled {name}, so it takes no new version")
     if not tool["latest"] and tool["others"] >= MOST_TOOLS:
         raise Conflict(f"agent {agent} already has {MOST_TOOLS:,} tools, which is the most")
-    number = await transaction.fetchval(
+    added: int = await transaction.fetchval(
         """
         WITH tool AS (UPDATE tools SET latest = latest + 1 WHERE agent = $1 AND name = $2 RETURNING latest)
         INSERT INTO tool_versions (agent, name, version, key, job, description, source, tests)
@@ -100,8 +100,7 @@ async def add_draft(
         """,
         *(agent, name, key, job, draft.description, draft.source, to_json(draft.tests).decode()),
     )
-    assert number is not None
-    return number
+    return added
 
 
 async def record_trial(session: Session, number: int, schema: dict[str, Any] | None, faults: list[str]) -> ToolVersion:

@@ -1,4 +1,7 @@
-"""An MCP server made with the SDK, on Streamable HTTP: PORT TOKEN. It refuses any other bearer token."""
+"""An MCP server made with the SDK, on Streamable HTTP: PORT TOKEN. It refuses any other bearer token.
+
+To a client that sends `X-Sessions` it speaks only the older revisions, whose sessions a restart loses.
+"""
 
 import sys
 
@@ -28,8 +31,12 @@ inner = server.streamable_http_app()
 
 
 async def app(scope, receive, send):
-    allowed = scope["type"] != "http" or (b"authorization", f"Bearer {sys.argv[2]}".encode()) in scope["headers"]
-    await (inner if allowed else Response(status_code=401))(scope, receive, send)
+    headers, answer = dict(scope.get("headers", ())), inner
+    if headers and headers.get(b"authorization") != f"Bearer {sys.argv[2]}".encode():
+        answer = Response(status_code=401)
+    elif b"x-sessions" in headers and headers.get(b"mcp-protocol-version", b"") > b"2026":
+        answer = Response(status_code=400)
+    await answer(scope, receive, send)
 
 
 uvicorn.run(app, port=int(sys.argv[1]), log_level="error")

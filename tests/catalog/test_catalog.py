@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from perdure.journal.catalog import Listing, Shelf, unwrapped
 from perdure.models.conversation import Call, ToolSpec
+from perdure.schema.agents import AgentSpec
 from perdure.tools.finding import find_tools, ranked
 from perdure.tools.offering import offered
 from tests.harness.messages_api import call, say
@@ -47,7 +48,8 @@ def test_search_finds_one_tool_among_hundreds():
 
 def prefix(*specs):
     shelf = Shelf(tools={spec.name: Listing(spec=spec, ref="") for spec in specs})
-    return offered(SimpleNamespace(facts=SimpleNamespace(shelves={"own": shelf})), [find_tools.spec], 200_000)
+    facts = SimpleNamespace(shelves={"own": shelf}, agent=AgentSpec())
+    return offered(SimpleNamespace(facts=facts), [find_tools.spec], 200_000)
 
 
 def test_a_schema_that_a_provider_might_refuse_stays_out_of_the_prefix():

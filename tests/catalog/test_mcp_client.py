@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.catalog.helpers import alive, decide, lines, odd_server, results, use
-from tests.harness.messages_api import call, calls, held
+from tests.harness.messages_api import call, calls, held, say
 from tests.harness.service import eventually
 from workers.embedded.ports import free_port
 
@@ -39,6 +39,25 @@ def test_paged_and_changing_lists_odd_names_images_and_structured_results(servic
     assert "These tools are gone: odd__grow" in json.dumps(script.requests[-1])
     assert len(service.journal(job["id"], "epoch")) == 1 and not script.refusals
     eventually(lambda: not alive(tmp_path))
+
+
+def test_a_job_in_flight_is_told_as_a_server_comes_changes_and_goes(service, model, tmp_path):
+    agent = service.agent()
+
+    def watchful(request):
+        if request.turn == 0:
+            service.put(f"/v1/agents/{agent}", {"mcp_servers": {"odd": odd_server(tmp_path)}})
+        elif "odd__echo" in request.last_text:
+            return say("done") if "are gone" in request.last_text else use("odd__grow")
+        elif "odd__sprouted" in request.last_text:
+            service.put(f"/v1/agents/{agent}", {"mcp_servers": {}})
+        return call("wait", seconds=0.2)
+
+    script = model.script(watchful)
+    job = service.run(script, agent=agent)
+    changes = [(len(entry["put"]), len(entry["dropped"])) for entry in service.journal(job["id"], "stock")]
+    assert [change for change in changes if any(change)] == [(36, 0), (1, 1), (0, 36)]
+    assert job["status"] == "done" and len(service.journal(job["id"], "epoch")) == 1 and not script.refusals
 
 
 def test_a_dead_hung_or_missing_server_costs_only_its_own_tools(service, model, tmp_path):
@@ -75,17 +94,21 @@ def test_postconditions_of_any_kind_give_verdicts_and_a_liar_is_quarantined(serv
         "append": {"postcondition": {"kind": "command", "command": "grep -qxF {{text}} log"}},
         "pretend": {"postcondition": {"kind": "file_exists", "path": "{{path}}"}},
         "figures": {"postcondition": {"kind": "human", "prompt": "Are they right?"}},
+        "echo": {"postcondition": {"kind": "judge", "rubric": "It repeats {{text}}."}},
         "environment": {"postcondition": {"kind": "output", "schema": {"required": ["cwd"]}}},
     }
+    judge = model.script(say('{"reason": "It does.", "passed": true}'))
     script = model.script(
         use("odd__append", path=str(workspace / "log"), text="it's $(touch injected)"),
         calls(*[use("odd__pretend", path="never")] * 3, use("odd__figures"), use("odd__environment")),
+        use("odd__echo", text=judge.tag),
     )
     agent = service.agent(mcp_servers={"odd": odd_server(tmp_path / "odd", tools=declared)})
     job = service.submit(script, agent=agent, workspace=workspace)
     assert decide(service, job)["kind"] == "sign_off"
     found = results(service, service.wait(job))
-    assert [verdict for verdict, _ in found] == ["landed", "lied", "lied", "refused", "landed", "landed"]
+    assert [verdict for verdict, _ in found] == ["landed", "lied", "lied", "refused", "landed", "landed", "landed"]
+    assert "echo got" in str(judge.requests[0])
     assert lines(tmp_path / "odd" / "calls").count("figures") == 1 and not (workspace / "injected").exists()
 
 
@@ -120,13 +143,17 @@ def test_secrets_reach_their_servers_and_nothing_else_and_a_restart_is_unseen(
     url = http_server(token)
     servers = {
         "web": {"url": url, "headers": {"Authorization": f"Bearer {token}"}},
+        "old": {"url": url, "headers": {"Authorization": f"Bearer {token}", "X-Sessions": "yes"}},
         "locked": {"url": url},
         "odd": odd_server(tmp_path, env={"SERVICE_KEY": "${ODD_KEY}", "PLACE": "${workspace}"}),
     }
-    agent, gate = service.agent(mcp_servers=servers), held(use("web__add", a=20, b=22))
+    agent, gate = (
+        service.agent(mcp_servers=servers),
+        held(calls(use("web__add", a=20, b=22), use("old__add", a=2, b=2))),
+    )
     script = model.script(
         calls(use("web__grow"), use("odd__environment"), use("odd__die"), call("bash", command="env")),
-        use("web__sum", a=1, b=2),
+        calls(use("web__sum", a=1, b=2), use("old__add", a=0, b=0)),
         gate,
     )
     job = service.submit(script, agent=agent)
@@ -135,9 +162,9 @@ def test_secrets_reach_their_servers_and_nothing_else_and_a_restart_is_unseen(
     gate.release()
     ended = service.wait(job)
 
-    grown, environment, died, commands, summed, added = results(service, job)
+    grown, environment, died, commands, *sums = results(service, job)
     assert "Grown, for [secret MCP_WEB_AUTHORIZATION_" in grown[1] and "key [secret ODD_KEY]" in died[1]
-    assert (summed, added) == (("unchecked", "3"), ("unchecked", "42")) and "[secret" not in commands[1]
+    assert sums == [("unchecked", total) for total in ("3", "0", "42", "4")] and "[secret" not in commands[1]
     given = json.loads(environment[1])
     assert (given["SERVICE_KEY"], given["PLACE"]) == ("[secret ODD_KEY]", ended["workspace"])
     assert not [name for name in given if name.startswith(("ANTHROPIC", "PERDURE"))]

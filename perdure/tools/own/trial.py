@@ -31,7 +31,8 @@ LONGEST_FAULT = 3000
 
 async def try_version(session: Session, context: Context, limits: ToolLimits, number: int) -> tuple[ToolVersion, Ran]:
     version = await tools.version(session, number)
-    tasks = [{"do": "describe"}, *({"do": "call", "arguments": test.arguments} for test in version.tests)]
+    tasks: list[dict[str, Any]] = [{"do": "describe"}]
+    tasks += [{"do": "call", "arguments": test.arguments} for test in version.tests]
     ran = await run_python(context, limits, version.source, version.name, tasks)
     schema, faults = _findings(version.tests, ran.answers, context)
     shown = [head_and_tail(clean(context.mask(fault)), LONGEST_FAULT) for fault in faults]
