@@ -1,5 +1,6 @@
 """Workers that stop, and stores that freeze, fill up or lose all that they had."""
 
+import json
 import shutil
 import time
 from pathlib import Path
@@ -7,6 +8,7 @@ from signal import SIGCONT, SIGSTOP
 
 import pytest
 
+from activities.intake import UNHEARD_SIGNALS
 from perdure.errors import Conflict
 from perdure.store import migrate
 from tests.durability.evidence import broken_chains, in_database, lines, reaches, verdicts
@@ -181,3 +183,16 @@ def test_a_schema_newer_than_the_program_is_refused(database_url):
     in_database(database_url, lambda database: database.execute("INSERT INTO migrations VALUES (9999)"))
     with pytest.raises(Conflict, match="version 9999, newer than this Perdure"):
         in_database(database_url, lambda _: migrate(database_url))
+
+
+@pytest.mark.soak
+@pytest.mark.timeout(600)
+def test_a_backlog_that_no_worker_hears_of_stays_in_postgres_until_one_starts(make_service, model):
+    service, script = make_service(start=False).start("--no-worker"), model.script(keep=False)
+    jobs = [service.submit(script) for _ in range(UNHEARD_SIGNALS + 30)]
+    described = service.temporal("workflow", "describe", "--workflow-id=agent-default", "--output=json")
+    assert int(json.loads(described.stdout)["workflowExecutionInfo"]["historyLength"]) < UNHEARD_SIGNALS + 10
+    service.add_worker()
+    for job in jobs:
+        reaches(service, job, "done", timeout=300)
+    assert script.count == len(jobs)

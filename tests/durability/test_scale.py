@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,7 +11,7 @@ import psutil
 import pytest
 from temporalio.client import Client
 
-from tests.durability.evidence import broken_chains, in_database, lines, reaches
+from tests.durability.evidence import broken_chains, in_database, reaches
 from tests.harness.messages_api import call, say
 from tests.harness.service import eventually
 from workers.embedded.postgres import Postgres
@@ -20,39 +21,42 @@ UNLIMITED = {"cycles": 10**6, "usd": 10**6, "tokens": 10**12}
 CYCLES = JOBS = 10_000
 
 
-def test_10_000_cycles_roll_over_with_no_signal_lost_and_no_memory_gained(make_service, model):
-    service = make_service(PERDURE_SLICE_SECONDS=0.2, PERDURE_HISTORY_EVENTS=500, PERDURE_CONTEXT_WINDOW=30_000)
+def test_10_000_cycles_roll_over_with_no_signal_lost_and_no_memory_gained(make_service, model, tmp_path):
+    service = make_service(PERDURE_HISTORY_EVENTS=200, PERDURE_CONTEXT_WINDOW=30_000)
+    (tmp_path / "lines").write_text("".join(f"{number}\n" for number in range(3 * CYCLES)))
     numbers, memory, worker = itertools.count(1), {}, service.process("worker")
-    signalling = True
+    signalling, due = True, threading.Event()
 
     def reply(request):
         if not request.has_tools or request.body.get("tool_choice"):
-            return say("Numbers were appended.")
+            return say("Lines were read.")
         if (number := next(numbers)) % 1000 == 0:
             memory[number] = worker.memory_info().rss >> 20
-        return call("bash", command=f"echo {number} | tee -a lines") if number <= CYCLES or signalling else say("done")
+        if number % 50 == 0:
+            due.set()
+        return call("read", path="lines", offset=number, limit=1) if signalling else say("done")
 
     agent = service.agent(budget={"usd": 10**6})
-    job = service.submit(model.script(reply, keep=False), agent=agent, budget=UNLIMITED)
+    job = service.submit(model.script(reply, keep=False), agent=agent, workspace=tmp_path, budget=UNLIMITED)
     eventually(lambda: service.job(job)["cycles"])
 
     async def signal():
         client, sent = await Client.connect(service.addresses.temporal_address), []
         while CYCLES not in memory:
+            assert await asyncio.to_thread(due.wait, 600)
+            due.clear()
             for name in ("pause", "resume"):
                 await client.get_workflow_handle(f"job-{job}").signal(name)
                 sent.append(name)
-            await asyncio.sleep(0.3)
         return sent, (await client.count_workflows(f"WorkflowId = 'job-{job}'")).count
 
     sent, runs = asyncio.run(signal())
-    eventually(lambda: len(service.journal(job, "input")) == len(sent), 300)
+    heard = "SELECT mail FROM jobs"
+    eventually(lambda: in_database(service.addresses.database_url, lambda db: db.fetchval(heard)) == len(sent), 300)
     signalling = False
-    written = lines(reaches(service, job, "done"), "lines")
-    print(
-        f"\n{len(written)} cycles, {runs} runs, {len(sent)} signals; worker MB: {[round(m) for m in memory.values()]}"
-    )
-    assert written == [str(number) for number in range(1, len(written) + 1)] and len(written) >= CYCLES
+    ended = reaches(service, job, "done", timeout=300)
+    print(json.dumps({"cycles": ended["cycles"], "runs": runs, "signals": len(sent), "worker_mb": memory}))
+    assert ended["tally"] == {"read": {"unchecked": ended["cycles"] - 1}} and ended["cycles"] > CYCLES
     assert [entry["message"]["type"] for entry in service.journal(job, "input")] == sent
     assert runs >= 10 and not broken_chains(service, [job])
     assert memory[CYCLES] < memory[2000] * 1.1
