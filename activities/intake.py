@@ -19,9 +19,12 @@ from perdure.schema.jobs import JobSpec
 from perdure.schema.proposals import Proposal
 from perdure.secrets import Vault
 from perdure.settings import Settings
-from perdure.store import Database, Session, access, agents, branches, inbox, jobs, lore, proposals, workers
+from perdure.store import Database, Session, access, agents, branches, inbox, jobs, lore, proposals, queue, workers
 from perdure.store.queue import Listing
 from perdure.workspace import refuse_exposure
+
+UNHEARD_SIGNALS = 100
+"""A workflow must take all that were sent while no worker ran in one step, and thousands would time that step out."""
 
 
 @dataclass(frozen=True)
@@ -139,6 +142,8 @@ class Intake:
 
     async def start(self, draft: Draft) -> None:
         """After the commit. If this is never reached, the keeper starts the job."""
+        if await queue.is_piling_up(self.database, UNHEARD_SIGNALS):
+            return
         spec = draft.spec
         await self.dispatcher.enlist(spec.agent, [Listing(draft.id, spec.agent, draft.place.host, spec.goal)])
 

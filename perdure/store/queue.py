@@ -5,6 +5,13 @@ from typing import NamedTuple
 
 from perdure.store.database import Database, Session
 
+# Ranking a long line is slow, and needless while all of it is already owed a wake-up.
+_ADMIT = """
+    UPDATE jobs SET owed_at = now() WHERE id IN (SELECT next_in_line($1)) AND owed_at IS NULL
+        AND EXISTS (SELECT FROM jobs WHERE agent = $1 AND status = 'queued' AND NOT slot AND owed_at IS NULL)
+    RETURNING id
+"""
+
 
 class Listing(NamedTuple):
     """What starting a job's workflow takes."""
@@ -29,8 +36,7 @@ async def admit(database: Database, agent: str, released: Sequence[str]) -> list
         async with database.transaction() as transaction:
             # With this lock, a job that has just failed to take a slot is seen to be in line.
             await transaction.execute("SELECT pg_advisory_xact_lock(1, hashtext($1))", name)
-            query = "UPDATE jobs SET owed_at = now() WHERE id IN (SELECT next_in_line($1)) AND owed_at IS NULL"
-            admitted += [row["id"] for row in await transaction.fetch(f"{query} RETURNING id", name)]
+            admitted += [row["id"] for row in await transaction.fetch(_ADMIT, name)]
     return admitted
 
 
@@ -53,6 +59,18 @@ async def overdue(session: Session, limit: int) -> list[str]:
         limit,
     )
     return [row["id"] for row in rows]
+
+
+async def is_piling_up(session: Session, jobs: int) -> bool:
+    """Whether this many jobs are owed a wake-up, with no worker anywhere."""
+    piling: bool = await session.fetchval(
+        """
+        SELECT NOT EXISTS (SELECT FROM live_workers)
+            AND EXISTS (SELECT FROM jobs WHERE owed_at IS NOT NULL AND ended_at IS NULL OFFSET $1)
+        """,
+        jobs,
+    )
+    return piling
 
 
 async def being_cancelled(session: Session, among: Sequence[str]) -> list[str]:
