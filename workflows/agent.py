@@ -69,7 +69,7 @@ class AgentWorkflow:
 
     async def _start(self, ticket: Ticket) -> None:
         try:
-            await workflow.start_child_workflow(
+            child = await workflow.start_child_workflow(
                 JobWorkflow.run,
                 ticket,
                 id=job_workflow_id(ticket.job),
@@ -83,6 +83,8 @@ class AgentWorkflow:
             )
         except WorkflowAlreadyStartedError:
             return
+        # Unread, the end of a job that failed or was cancelled would be logged as an error of ours.
+        child.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
         self._started += 1
 
     async def _move_line(self) -> None:
