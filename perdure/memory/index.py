@@ -42,25 +42,32 @@ class Index:
         self._patient_until: dict[str, float] = {}
 
     async def search(
-        self, reader: str, text: str, limit: int, *, hurried: bool = False, kinds: Sequence[str] = get_args(Kind)
+        self,
+        reader: str,
+        text: str,
+        limit: int,
+        *,
+        kinds: Sequence[str] = get_args(Kind),
+        episodes: bool | None = None,
+        hurried: bool = False,
     ) -> list[Memory]:
-        """Best first. A `hurried` search waits for neither the model nor a backlog."""
+        """Best first. A `hurried` search waits for neither the model nor a backlog.
+
+        `episodes` is true for only those, promoted or not, and false for none of them.
+        """
         text = text[:LONGEST_QUESTION]
         known = await memory_index.survey(self._database, reader)
         if known.unindexed:
-            await self.index_terms(known.owners, at_most=2 if hurried else None)
+            await self.index_terms(known.owners, at_most=1 if hurried else None)
             known = await memory_index.survey(self._database, reader)
         if not known.memories:
             return []
-        periods, seeds = (
-            dates.periods(text, datetime.now(UTC).date()),
-            SEEDS + limit,
-        )
-        episodes = False if "episode" not in kinds else True if len(kinds) == 1 else None
+        briefly = hurried and episodes  # Every job does this as it starts, so it is kept to the least.
+        periods, seeds = dates.periods(text, datetime.now(UTC).date()), 2 * limit if briefly else SEEDS + limit
         asked = words(text)[:MOST_WORDS], [period.term for period in periods]
         by_words = memory_index.matching(self._database, known, *asked, seeds, episodes)
         vector: Vector | None = None
-        if hurried and episodes:  # Every job does this as it starts, so it is kept to the least.
+        if briefly:
             rarity, found = await by_words
         else:
             by_meaning = self._by_meaning(known.owners, text, seeds, hurried)
@@ -69,7 +76,8 @@ class Index:
         meaning = (self.embeddings.name, vector) if vector else None
         rows = await memory_index.around(self._database, found, REACH, list(rarity), meaning)
         question = Question(text, rarity, periods, known.terms / known.memories)
-        scores = dict(rank(question, [Candidate(*row) for row in rows if row["kind"] in kinds])[:limit])
+        wanted = [Candidate(*row) for row in rows if row["kind"] in kinds and episodes in (None, row["episodic"])]
+        scores = dict(rank(question, wanted)[:limit])
         rows = await memory_index.numbered(self._database, list(scores)) if scores else []
         return [as_memory(row).model_copy(update={"score": round(scores[row["n"]], 4)}) for row in rows]
 

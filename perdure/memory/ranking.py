@@ -51,6 +51,8 @@ class Candidate(NamedTuple):
     previous: int | None
     """The memory that was written just before it."""
     kind: str
+    episodic: bool
+    """An episode, or a fact that was promoted from one."""
     source: str
     day: date
     speaker: str | None

@@ -7,7 +7,7 @@ from typing import get_args
 from perdure.errors import Unavailable
 from perdure.prompts import prompt
 from perdure.run import Run
-from perdure.schema.memory import Memory, Semantic
+from perdure.schema.memory import CLOCK, Memory, Semantic
 from perdure.store import memory_index
 from perdure.store.memories import as_memory
 from perdure.text import head_and_tail
@@ -53,10 +53,10 @@ async def _choose(run: Run) -> list[Memory]:
     if len(knowledge) > KNOWLEDGE:
         index.catch_up(agent)
         # Apart, or the episodes of a goal that recurs would crowd out all that is known about it.
-        knowledge = await index.search(agent, about, KNOWLEDGE, hurried=True, kinds=semantic)
-    if episodes:
-        episodes = await index.search(agent, about, EPISODES, hurried=True, kinds=["episode"])
-    return [*always, *knowledge, *episodes]
+        knowledge = await index.search(agent, about, KNOWLEDGE, kinds=semantic, episodes=False, hurried=True)
+    if episodes or any(memory.source == CLOCK for memory in newest):
+        episodes = await index.search(agent, about, EPISODES, episodes=True, hurried=True)
+    return list({(m.collection, m.id): m for m in (*always, *knowledge, *episodes)}.values())
 
 
 def listed(memories: Sequence[Memory], room: int) -> str:

@@ -11,6 +11,7 @@ from perdure.store.memories import COLUMNS, as_memory
 DECAY = timedelta(days=7)
 FORGOTTEN_BELOW = 0.05
 PROMOTED_AT = 3
+MOST_PROMOTED_OF_A_GOAL = 3
 MOST_EPISODES = 5000
 MOST_DERIVED = 500
 CLOCK_SHARD = -1
@@ -35,12 +36,24 @@ async def decay(session: Session, agent: str) -> None:
     await session.execute(
         """
         WITH promoted AS (DELETE FROM memories WHERE owner = $1 AND kind = 'episode' AND recalls >= $2 RETURNING *)
-        INSERT INTO memories (owner, id, kind, text, source, reason, at, recalls)
+        INSERT INTO memories (owner, id, kind, text, source, reason, at, recalls, promoted)
         SELECT owner, id, 'fact', text, CASE WHEN source LIKE 'job %' THEN $3 ELSE source END,
-            format('recalled by %s jobs; from %s', recalls, source), at, recalls
+            format('recalled by %s jobs; from %s', recalls, source), at, recalls, true
         FROM promoted
         """,
         *(agent, PROMOTED_AT, CLOCK),
+    )
+    # Or a goal that recurs, and recalls its last runs, would come to keep them all.
+    await session.execute(
+        """
+        DELETE FROM memories WHERE n IN (
+            SELECT n FROM (
+                SELECT n, row_number() OVER (PARTITION BY split_part(text, E'\\n→', 1) ORDER BY recalls DESC, at DESC)
+                FROM memories WHERE owner = $1 AND promoted AND source = $2
+            ) of_one_goal WHERE row_number > $3
+        )
+        """,
+        *(agent, CLOCK, MOST_PROMOTED_OF_A_GOAL),
     )
     # Strength is (1 + ln(1 + recalls)) * exp(-age / DECAY); this solves it for the age.
     await session.execute(

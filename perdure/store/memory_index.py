@@ -1,5 +1,6 @@
 """The index of memories' terms and vectors. Only the scan of sketches grows with their number."""
 
+import math
 from collections.abc import Sequence
 from datetime import date
 from typing import NamedTuple
@@ -16,6 +17,7 @@ SKETCHES_KEPT = 300
 _OWNERS = """(
     SELECT $1::text COLLATE "C" AS name UNION ALL SELECT '@' || name FROM collections WHERE $1 = ANY(readers)
 ) owners"""
+_EPISODIC = "(kind = 'episode' OR promoted)"
 _STEMS = "SELECT DISTINCT stem FROM unnest({}) word, unnest(ts_lexize('english_stem', word)) stem"
 
 
@@ -65,9 +67,9 @@ async def put_terms(session: Session, entries: Sequence[Entry]) -> None:
             SET terms = ARRAY({_STEMS.format("words")}) || dates, day = given.day, speaker = given.speaker
             FROM json_to_recordset($1) AS given (n bigint, words text[], dates text[], day date, speaker text)
             WHERE memories.n = given.n AND memories.n = ANY(ARRAY(SELECT n FROM claimed))
-            RETURNING owner, memories.n, terms, kind
+            RETURNING owner, memories.n, terms, {_EPISODIC} AS episode
         ), posted AS (
-            INSERT INTO memory_terms SELECT owner, unnest(terms), n, cardinality(terms), kind = 'episode' FROM indexed
+            INSERT INTO memory_terms SELECT owner, unnest(terms), n, cardinality(terms), episode FROM indexed
         )
         INSERT INTO memory_totals AS total SELECT owner, count(*), sum(cardinality(terms)) FROM indexed
         GROUP BY owner ORDER BY owner
@@ -83,8 +85,10 @@ async def matching(
 ) -> tuple[dict[str, float], list[int]]:
     """How rare each of the question's terms is, and the memories that BM25 ranks first.
 
-    `episodes` is true for only those, false for none of them, and None for all memories.
+    `episodes` is true for only those, promoted or not, false for none of them, and None for all.
     """
+    # An episode's length is mostly its result's, and must not keep the latest run of a goal from coming first.
+    usual_length = math.inf if episodes else known.terms / known.memories
     row = await session.fetchrow(
         f"""
         WITH asked AS ({_STEMS.format("$2::text[]")} UNION SELECT unnest($3::text[])),
@@ -107,7 +111,7 @@ async def matching(
             GROUP BY n ORDER BY sum(rarity / (1 + length / (4 * $5::float8))) DESC, n DESC LIMIT $6
         ) FROM found
         """,
-        *(known.owners, words, dates, known.memories, max(known.terms, 1) / max(known.memories, 1), limit, episodes),
+        *(known.owners, words, dates, known.memories, usual_length, limit, episodes),
     )
     assert row is not None
     return dict(zip(row[0] or [], row[1] or [], strict=True)), row[2]
@@ -198,7 +202,7 @@ async def around(
             FROM stretch, generate_subscripts(ns, 1) place GROUP BY 1
         )
         SELECT linked.n, previous, memory.* FROM linked, LATERAL (
-            SELECT kind, source, day, speaker, cardinality(terms) AS length, left(text, 1000) AS text,
+            SELECT kind, {_EPISODIC} AS episodic, source, day, speaker, cardinality(terms) AS length, left(text, 1000) AS text,
                 ARRAY(SELECT term FROM unnest(terms) term WHERE term = ANY($3)) AS matched,
                 {likeness if meaning else "NULL"} AS likeness
             FROM memories memory WHERE n = linked.n AND terms IS NOT NULL LIMIT 1

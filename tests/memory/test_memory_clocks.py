@@ -62,7 +62,7 @@ def test_ninety_days_of_a_daily_goal_stay_bounded_and_day_ninety_recalls_the_cor
 
     assert old in shown[9] and "old-desk" not in shown[90]
     assert new in shown[90] and "in euros" in shown[90] and "Sent run 89" in shown[90]
-    assert max(sizes[60:]) <= max(sizes[:60]) + 5 and max(sizes) < 23 + 55
+    assert max(sizes[60:]) <= max(sizes[:60]) + 5 and max(sizes) < 23 + 55, sizes
     texts = [memory["text"] for memory in remembered(service, agent)]
     assert texts.count("Mondays are slow") == 1 and old not in texts
     assert script.count - 90 * 5 <= 90 // 5 and not script.refusals

@@ -16,6 +16,7 @@ CREATE TABLE memories (
     recalled_by text,
     touched_at  timestamptz NOT NULL DEFAULT now(),
     condensed   boolean NOT NULL DEFAULT false,
+    promoted    boolean NOT NULL DEFAULT false,
 
     -- Written by indexing.
     terms       text[] COLLATE "C",
