@@ -202,7 +202,8 @@ async def around(
             FROM stretch, generate_subscripts(ns, 1) place GROUP BY 1
         )
         SELECT linked.n, previous, memory.* FROM linked, LATERAL (
-            SELECT kind, {_EPISODIC} AS episodic, source, day, speaker, cardinality(terms) AS length, left(text, 1000) AS text,
+            SELECT kind, {_EPISODIC} AS episodic, source, day, speaker, cardinality(terms) AS length,
+                left(text, 1000) AS text,
                 ARRAY(SELECT term FROM unnest(terms) term WHERE term = ANY($3)) AS matched,
                 {likeness if meaning else "NULL"} AS likeness
             FROM memories memory WHERE n = linked.n AND terms IS NOT NULL LIMIT 1
