@@ -1,5 +1,7 @@
 """What people do with self-written tools and MCP servers."""
 
+import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
@@ -18,6 +20,8 @@ from perdure.tools import catalog  # noqa: F401  # Declares the built-in names.
 from perdure.tools.own.making import require_free
 
 LONGEST_TRIAL = timedelta(minutes=15)
+WORKER_SECONDS = 45
+"""The command that asks may itself have just started the service."""
 
 
 async def add(caller: Caller, agent: str, name: str, draft: ToolDraft) -> ToolVersion:
@@ -68,8 +72,11 @@ async def seal_servers(caller: Caller, change: AgentChange) -> AgentChange:
 
 async def _require_worker(service: Service) -> None:
     await service.dispatcher.require_temporal()
-    if not await workers.live(service.database):
-        raise Unavailable("tests run in a worker's sandbox, and no worker is up")
+    deadline = time.monotonic() + WORKER_SECONDS
+    while not await workers.live(service.database):
+        if time.monotonic() > deadline:
+            raise Unavailable("tests run in a worker's sandbox, and no worker is up")
+        await asyncio.sleep(0.25)
 
 
 async def _tried(service: Service, number: int) -> ToolVersion:
