@@ -3,6 +3,7 @@
 import asyncio
 from pathlib import Path
 
+from activities.payloads import KEEPER_ID
 from perdure.journal.chain import first_break
 from perdure.store import Database, jobs, journal
 from tests.harness.service import eventually
@@ -26,6 +27,11 @@ def reaches(service, job, status, reason=None, timeout=100):
         return found
 
     return eventually(look, timeout)
+
+
+def sweep_now(service):
+    """Saves the wait for the keeper's next sweep."""
+    eventually(lambda: not service.temporal("workflow", "signal", "-w", KEEPER_ID, "--name=rebuild").returncode)
 
 
 def in_database(url, work):

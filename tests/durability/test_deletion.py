@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tests.durability.evidence import in_database, lines, reaches
+from tests.durability.evidence import in_database, lines, reaches, sweep_now
 from tests.harness.messages_api import call
 from tests.harness.service import eventually
 
@@ -30,6 +30,7 @@ def test_deletion_and_retention_free_a_jobs_rows_and_files_and_harm_no_other(mak
         service.addresses.database_url,
         lambda database: database.execute(f"{ageing} WHERE id = ANY($1)", [expired["id"], borrower], "25 hours"),
     )
+    sweep_now(service)
 
     refused = service.http.delete(f"/v1/jobs/{borrower}")
     assert refused.status_code == 409 and "cancel it" in refused.json()["detail"]

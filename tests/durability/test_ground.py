@@ -3,8 +3,8 @@
 import shutil
 
 from perdure.journal.messages import Cancel
-from perdure.store import inbox
-from tests.durability.evidence import in_database, lines, reaches, verdicts
+from perdure.store import inbox, queue
+from tests.durability.evidence import in_database, lines, reaches, sweep_now, verdicts
 from tests.harness.messages_api import call
 from tests.harness.service import eventually
 
@@ -42,4 +42,6 @@ def test_a_cancel_whose_signal_was_never_sent_still_interrupts_a_command(service
     job = service.submit(model.script(call("bash", command="echo x >> effects; sleep 600", timeout=600)))
     eventually(lambda: lines(service.job(job)))
     in_database(service.addresses.database_url, lambda database: inbox.send(database, job, Cancel(by="owner")))
+    in_database(service.addresses.database_url, lambda database: queue.owe(database, [job]))
+    sweep_now(service)
     reaches(service, job, "cancelled")

@@ -11,7 +11,7 @@ import pytest
 from activities.intake import UNHEARD_SIGNALS
 from perdure.errors import Conflict
 from perdure.store import migrate
-from tests.durability.evidence import broken_chains, in_database, lines, reaches, verdicts
+from tests.durability.evidence import broken_chains, in_database, lines, reaches, sweep_now, verdicts
 from tests.harness.messages_api import call, calls, flaky, held, say, silence
 from tests.harness.service import eventually
 from workers.embedded.postgres import Postgres
@@ -143,6 +143,7 @@ def test_every_job_is_rebuilt_from_postgres_after_a_power_cut_that_loses_tempora
     eventually(lambda: '"paused"' in workflow("query", paused, "--name=status").stdout)
     eventually(lambda: workflow("terminate", terminated).returncode == 0)
     eventually(lambda: workflow("reset", reset, "--type=FirstWorkflowTask", "--reason=test").returncode == 0)
+    sweep_now(service)
 
     [approval] = service.get("/v1/approvals", job=asking)["items"]
     service.post(f"/v1/approvals/{approval['id']}", {"approve": True})

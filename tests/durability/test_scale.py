@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import os
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,7 @@ from workers.embedded.postgres import Postgres
 
 pytestmark = [pytest.mark.soak, pytest.mark.timeout(7200)]
 UNLIMITED = {"cycles": 10**6, "usd": 10**6, "tokens": 10**12}
-CYCLES = JOBS = 10_000
+CYCLES, JOBS = 10_000, int(os.environ.get("SOAK_JOBS", 10_000))
 
 
 def test_10_000_cycles_roll_over_with_no_signal_lost_and_no_memory_gained(make_service, model, tmp_path):
@@ -104,7 +105,7 @@ def test_10_000_paused_and_sleeping_jobs_cost_no_model_call_and_no_more_than_idl
 
     size = query("SELECT pg_database_size(current_database())") >> 20
     temporal = sum(file.stat().st_size for file in (service.home / "temporal").iterdir()) >> 20
-    print(json.dumps({"empty": empty, "full": full, "postgres_mb": size, "temporal_mb": temporal}))
+    print(json.dumps({"jobs": JOBS, "empty": empty, "full": full, "postgres_mb": size, "temporal_mb": temporal}))
     assert query("SELECT count(*) FROM jobs WHERE status = 'paused'") == JOBS // 2
     assert (script.count, query("SELECT count(*) FROM entries")) == (calls, entries)
     assert sum(full[0].values()) < sum(empty[0].values()) + 3
