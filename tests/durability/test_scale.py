@@ -52,13 +52,14 @@ def test_10_000_cycles_roll_over_with_no_signal_lost_and_no_memory_gained(make_s
         return sent, (await client.count_workflows(f"WorkflowId = 'job-{job}'")).count
 
     sent, runs = asyncio.run(signal())
-    heard = "SELECT mail FROM jobs"
+    heard = "SELECT count(*) FROM inbox WHERE body::json ->> 'by' = 'temporal'"
     eventually(lambda: in_database(service.addresses.database_url, lambda db: db.fetchval(heard)) == len(sent), 300)
     signalling = False
     ended = reaches(service, job, "done", timeout=300)
     print(json.dumps({"cycles": ended["cycles"], "runs": runs, "signals": len(sent), "worker_mb": memory}))
     assert ended["tally"] == {"read": {"unchecked": ended["cycles"] - 1}} and ended["cycles"] > CYCLES
-    assert [entry["message"]["type"] for entry in service.journal(job, "input")] == sent
+    messages = [entry["message"] for entry in service.journal(job, "input")]
+    assert [message["type"] for message in messages if message["by"] == "temporal"] == sent
     assert runs >= 10 and not broken_chains(service, [job])
     assert memory[CYCLES] < memory[2000] * 1.1
 
