@@ -39,7 +39,7 @@ class Dispatcher:
 
     async def enlist(self, agent: str, jobs: Sequence[Listing]) -> None:
         """Have an agent start these jobs' workflows."""
-        tickets = [Ticket(j.id, agent, j.host, printable(shorten(j.goal, GOAL_WIDTH)), self._tuning) for j in jobs]
+        tickets = [Ticket(j.id, agent, j.host, shortened(j.goal), self._tuning) for j in jobs]
         await self._tell_agent(agent, "enlist", tickets)
 
     async def wake_agent(self, agent: str) -> None:
@@ -73,6 +73,10 @@ class Dispatcher:
 
         await asyncio.gather(*(work() for _ in range(AT_ONCE)))
         return missing
+
+    async def alert(self, jobs: Sequence[str], *, cancel: bool) -> None:
+        """That they have mail."""
+        await (asyncio.gather(*map(self.cancel, jobs)) if cancel else self.wake(jobs))
 
     async def cancel(self, job: str) -> None:
         """Unlike a wake, this interrupts the model call or command under way."""
@@ -113,6 +117,10 @@ class Dispatcher:
                 start_signal="rebuild" if rebuild else None,
             )
         )
+
+
+def shortened(goal: str) -> str:
+    return printable(shorten(goal, GOAL_WIDTH))
 
 
 async def _attempt(call: Awaitable[object]) -> RPCStatusCode | None:

@@ -3,15 +3,17 @@
 import hashlib
 import json
 import secrets
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from activities.dispatch import Dispatcher
 from activities.tracing import begin_trace
 from perdure.branches.points import Point, between_cycles
-from perdure.errors import Invalid, NotFound
+from perdure.errors import Conflict, Invalid, NotFound
 from perdure.home import Home
-from perdure.journal.messages import Pause, Steer
+from perdure.journal.messages import Cancel, Message, Pause, Steer
 from perdure.models.registry import validate_name
 from perdure.schema.branches import ForkSpec
 from perdure.schema.checks import Check, JudgeCheck
@@ -19,7 +21,22 @@ from perdure.schema.jobs import JobSpec
 from perdure.schema.proposals import Proposal
 from perdure.secrets import Vault
 from perdure.settings import Settings
-from perdure.store import Database, Session, access, agents, branches, inbox, jobs, lore, proposals, queue, workers
+from perdure.store import (
+    Database,
+    Session,
+    access,
+    agents,
+    branches,
+    family,
+    inbox,
+    jobs,
+    letters,
+    lore,
+    proposals,
+    queue,
+    workers,
+)
+from perdure.store.journal import Lease
 from perdure.store.queue import Listing
 from perdure.workspace import refuse_exposure
 
@@ -96,6 +113,27 @@ class Intake:
         }
         return await self.draft(spec.model_copy(update=changed)), point
 
+    async def beget(
+        self, parent: Lease, read_mail: int, task: str, spec: JobSpec, mail: Sequence[Message], most: int
+    ) -> Listing:
+        """Make a child, once for each `task`. Its parent's workflow starts it."""
+        draft = await self.draft(spec)
+        async with self.database.transaction() as transaction:
+            key = f"child {parent.job} {task}"
+            if (job := await self.enter(transaction, draft, f"job {parent.job}", key, mail=mail)) == draft.id:
+                await family.adopt(transaction, parent, read_mail, job, task, most)
+        return Listing(job, spec.agent, draft.place.host, draft.spec.goal)
+
+    async def stop(self, job: str, cancel: Cancel) -> None:
+        """Cancel a job and its descendants, unless it has ended or was told before."""
+        with suppress(Conflict, NotFound):
+            async with self.database.transaction() as transaction:
+                told = await family.send(transaction, job, cancel, "dismissed")
+            await self.dispatcher.alert(told, cancel=True)
+
+    async def wake(self, jobs: Sequence[str]) -> None:
+        await self.dispatcher.wake(jobs)
+
     async def accept(self, proposal: Proposal, by: str | None) -> Proposal:
         """Make a proposed goal a job, once. `by` is None where the agent's autonomy allows it."""
         draft = await self.draft(proposal.spec)
@@ -112,6 +150,11 @@ class Intake:
             validate_name(spec.model)
         validate_checks([*spec.checks, *(check for item in spec.items for check in item.checks)])
         require_secrets(self.vault, spec.secrets)
+        for member in spec.team.members if spec.team else ():
+            try:
+                await agents.get(self.database, member)
+            except NotFound as error:
+                raise Invalid(f"{error}; make it with `perdure agent set {member}`", "members") from None
         job = secrets.token_hex(6)
         return Draft(job, spec, await self._place(job, spec))
 
@@ -126,13 +169,23 @@ class Intake:
             raise Invalid(str(error), "job.agent") from None
 
     async def enter(
-        self, transaction: Session, draft: Draft, by: str, key: str | None = None, fingerprint: str = ""
+        self,
+        transaction: Session,
+        draft: Draft,
+        by: str,
+        key: str | None = None,
+        fingerprint: str = "",
+        mail: Sequence[Message] = (),
     ) -> str:
         """Returns the draft's id, or that of the job which the key has already made."""
         spec = draft.spec
         job = await jobs.create(transaction, draft.id, spec, draft.place, key, fingerprint)
         if job == draft.id:
             await begin_trace(transaction, job)
+            for message in mail:
+                await inbox.send(transaction, job, message)
+            if not spec.team:
+                await letters.deliver(transaction, spec.agent, job)
             if spec.lore:
                 await lore.give(transaction, job, spec.lore, by)
             await access.audit(

@@ -10,8 +10,8 @@ from typing import Any
 
 from temporalio import activity
 
-from activities.dispatch import Dispatcher
-from activities.payloads import Delivery, Outcome
+from activities.dispatch import Dispatcher, shortened
+from activities.payloads import Birth, Delivery, Outcome
 from activities.tracing import working_for
 from activities.vigil import vigil
 from perdure.cycle import loop
@@ -20,7 +20,7 @@ from perdure.journal.messages import ORDERS
 from perdure.run import Run, now
 from perdure.runtime import Runtime
 from perdure.schema.jobs import ENDED
-from perdure.store import access, inbox
+from perdure.store import access, family
 from perdure.store.journal import Overtaken
 
 ATTEMPTS_BEFORE_GIVING_UP = 5
@@ -47,8 +47,9 @@ class JobActivities:
         with vigil(), suppress(NotFound, Conflict):
             for key, order in delivery.orders:
                 async with self._runtime.database.transaction() as transaction:
-                    if await inbox.send(transaction, delivery.job, ORDERS[order](by="temporal"), key):
+                    if told := await family.send(transaction, delivery.job, ORDERS[order](by="temporal"), key):
                         await access.audit(transaction, "temporal", f"job.{order}", delivery.job)
+                await self._dispatcher.alert(told[1:], cancel=order == "cancel")
 
     async def _attend(self, job: str, work: Callable[[Run], Awaitable[None]]) -> Outcome:
         info, run = activity.info(), None
@@ -104,6 +105,8 @@ class JobActivities:
             tokens=facts.usage.tokens,
             usd=facts.usage.usd,
             tools=facts.last_tools,
+            born=[Birth(child.id, child.agent, shortened(child.goal)) for child in run.born],
+            parent=facts.kin.parent,
             verdicts={
                 str(verdict): n for verdict, n in sum(map(Counter, facts.tally.values()), Counter[str]()).items()
             },

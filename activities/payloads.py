@@ -24,6 +24,13 @@ class Tuning:
 
 
 @dataclass(frozen=True)
+class Birth:
+    job: str
+    agent: str
+    goal: str
+
+
+@dataclass(frozen=True)
 class Outcome:
     """Where a job stands after an activity, and what its workflow should do next."""
 
@@ -39,6 +46,9 @@ class Outcome:
     usd: float = 0
     tools: list[str] = field(default_factory=list)
     verdicts: dict[str, int] = field(default_factory=dict)
+    born: list[Birth] = field(default_factory=list)
+    """Children to start."""
+    parent: str | None = None
 
 
 @dataclass(frozen=True)

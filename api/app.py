@@ -22,6 +22,7 @@ from api.routes import (
     proposals,
     roles,
     schedules,
+    teams,
     tools,
     webhooks,
 )
@@ -49,6 +50,7 @@ def create_app(service: Service) -> FastAPI:
     for subject in (
         jobs,
         journal,
+        teams,
         branches,
         metrics,
         approvals,

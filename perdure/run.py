@@ -16,6 +16,7 @@ from perdure.journal.state import Facts, State
 from perdure.models.conversation import Thinking
 from perdure.schema.jobs import ENDED
 from perdure.store.journal import Lease, Projection
+from perdure.store.queue import Listing
 from perdure.workspace import Workspace
 from perdure.workspace.snapshots import Snapshots
 
@@ -49,6 +50,8 @@ class Run:
         """The phase, for whoever watches."""
         self.guarded = False
         self.saving: asyncio.Task[Snapshot] | None = None
+        self.born: list[Listing] = []
+        """The children whose workflows this job's own is to start."""
         self.staged: list[Link] = []
         self._charged = state.facts.usage
 
@@ -173,7 +176,7 @@ class Run:
             raise Halt(**dict(standing))
 
     async def _is_over(self, wait: Standing) -> bool:
-        if wait.until and wait.until <= now():
+        if wait.children or (wait.until and wait.until <= now()):
             return True
         if (wait.status, wait.reason) == ("waiting", "provider"):
             return False  # No message excuses us from a provider's retry-after.

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 from perdure.journal.chain import first_break
 from perdure.journal.entries import ENTRY, Fork, Start
 from perdure.journal.fold import apply, fold
+from perdure.journal.messages import Cancel, Message
 from perdure.journal.projection import keeps_slot
 from perdure.journal.state import State, opening
 from perdure.mcp.pool import Pool
@@ -23,6 +24,7 @@ from perdure.secrets import Vault
 from perdure.settings import Settings
 from perdure.store import Database
 from perdure.store.journal import Lease
+from perdure.store.queue import Listing
 from perdure.workspace import Workspace
 
 CACHED_JOBS = 2000
@@ -36,11 +38,16 @@ class _Fold(NamedTuple):
 
 
 class Intake(Protocol):
-    """The way for a job to bring another into being."""
+    """The way for a job to bring others into being, and to reach them."""
 
     vault: Vault
 
     async def accept(self, proposal: Proposal, by: str | None) -> Proposal: ...
+    async def beget(
+        self, parent: Lease, read_mail: int, task: str, spec: JobSpec, mail: Sequence[Message], most: int
+    ) -> Listing: ...
+    async def stop(self, job: str, cancel: Cancel) -> None: ...
+    async def wake(self, jobs: Sequence[str]) -> None: ...
 
 
 class Runtime:

@@ -1,6 +1,7 @@
 """Named secrets: sealed at rest, and masked in whatever is stored or shown."""
 
 import base64
+import hmac
 import json
 import logging
 import re
@@ -92,11 +93,16 @@ class Vault:
             self._fernet = Fernet(key)
         except ValueError:
             raise Invalid("must be 32 bytes in URL-safe base64: `openssl rand -base64 32`", "secret_key") from None
+        self._key = key.encode()
         self._token = self._home.token()
         self._version: str | None = None
         self._masked: dict[str, str] = {}
         self.values: dict[str, str] = {}
         self.mask = Mask({})
+
+    def derive(self, purpose: str) -> bytes:
+        """A key of the service's own, the same on every host."""
+        return hmac.digest(self._key, purpose.encode(), "sha256")
 
     def seal(self, value: str) -> str:
         return self._fernet.encrypt(value.encode()).decode()

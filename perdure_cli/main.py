@@ -22,6 +22,7 @@ from perdure_cli import (
     roles,
     run,
     schedules,
+    teams,
     tools,
     upkeep,
     webhooks,
@@ -61,6 +62,7 @@ for group in (
     memory.group,
     access.secret,
     access.token,
+    teams.group,
     lore.group,
     proposals.group,
 ):

@@ -62,6 +62,8 @@ class Narrator:
                     yield "yellow", "sent back to work"
             case e.Reflect() if entry.warning:
                 yield "yellow", "warned: no progress"
+            case e.Spawn():
+                yield "cyan", f"job {entry.child} started, for {entry.agent}"
             case e.Fork():
                 yield "magenta", f"forked from {entry.source}"
             case e.Rewind() if not entry.rewound.trouble:
@@ -116,7 +118,8 @@ def state_of(job: Job) -> str:
 
 
 def spend_of(job: Job) -> str:
-    return f"{job.cycles} cycles, {job.usage.tokens:,} tokens, ${job.usage.usd:.2f}"
+    below = f"; {job.children} children, ${job.children_usd:.2f}" if job.children else ""
+    return f"{job.cycles} cycles, {job.usage.tokens:,} tokens, ${job.usage.usd:.2f}{below}"
 
 
 def exit_code(job: Job) -> int:

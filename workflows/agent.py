@@ -3,19 +3,16 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from temporalio import workflow
-from temporalio.exceptions import ActivityError, WorkflowAlreadyStartedError
+from temporalio.exceptions import ActivityError
 
 from activities.agents import AgentActivities
 from activities.clocks import ClockActivities
-from activities.payloads import MEDIUM_CYCLES, SLOW_CYCLES, Release, Roster, Tick, Ticket, host_queue
-from perdure.schema.jobs import job_workflow_id
-from workflows.job import JobWorkflow
+from activities.payloads import MEDIUM_CYCLES, SLOW_CYCLES, Release, Roster, Tick, Ticket
+from workflows.job import start_job
 from workflows.policies import BRIEF, OPTIONAL, history_is_long
-from workflows.story import as_text, first_attributes
 
 AT_ONCE = 100
 CARRIED = 2000
@@ -65,27 +62,8 @@ class AgentWorkflow:
 
     async def _start_jobs(self) -> None:
         batch, self._starting = self._starting[:AT_ONCE], self._starting[AT_ONCE:]
-        await asyncio.gather(*map(self._start, batch))
-
-    async def _start(self, ticket: Ticket) -> None:
-        try:
-            child = await workflow.start_child_workflow(
-                JobWorkflow.run,
-                ticket,
-                id=job_workflow_id(ticket.job),
-                task_queue=host_queue(ticket.host),
-                task_timeout=timedelta(seconds=5),
-                # By default, continuing as new would terminate every child.
-                parent_close_policy=workflow.ParentClosePolicy.ABANDON,
-                cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
-                static_summary=as_text(ticket.goal),
-                search_attributes=first_attributes(ticket),
-            )
-        except WorkflowAlreadyStartedError:
-            return
-        # Unread, the end of a job that failed or was cancelled would be logged as an error of ours.
-        child.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
-        self._started += 1
+        started = await asyncio.gather(*map(start_job, batch))
+        self._started += sum(started)
 
     async def _move_line(self) -> None:
         """Who holds a slot is read from Postgres, so no signal that is lost or doubled can upset the count."""

@@ -3,16 +3,18 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from temporalio import workflow
-from temporalio.exceptions import ActivityError, ApplicationError, FailureError
+from temporalio.exceptions import ActivityError, ApplicationError, FailureError, WorkflowAlreadyStartedError
 
 from activities.jobs import JobActivities
-from activities.payloads import MEDIUM_CYCLES, SHARED_QUEUE, Delivery, Order, Outcome, Ticket
+from activities.payloads import MEDIUM_CYCLES, SHARED_QUEUE, Delivery, Order, Outcome, Ticket, host_queue
 from perdure.schema.agents import agent_workflow_id
+from perdure.schema.jobs import SETTLED, job_workflow_id
 from workflows.policies import BRIEF, LONG, history_is_long
-from workflows.story import headline, progress, show
+from workflows.story import as_text, first_attributes, headline, progress, show
 
 
 @workflow.defn
@@ -55,6 +57,11 @@ class JobWorkflow:
         self._woken, summary = False, f"after {progress(self._job)}"
         self._job = await workflow.execute_activity_method(activity, self._ticket.job, summary=summary, **LONG)
         show(self._ticket, self._job)
+        if born := self._job.born:
+            ticket = replace(self._ticket, last=None, orders=[])
+            await asyncio.gather(*(start_job(replace(ticket, **vars(child))) for child in born))
+        if self._job.status in SETTLED:
+            await self._tell_parent()
         if not self._job.has_slot:
             await self._tell_agent("release", self._ticket.job)
         elif self._job.cycles - self._reported >= MEDIUM_CYCLES:
@@ -67,12 +74,20 @@ class JobWorkflow:
             agent = workflow.get_external_workflow_handle(agent_workflow_id(self._ticket.agent))
             await agent.signal(signal, args=[*arguments, cycles])
 
+    async def _tell_parent(self) -> None:
+        """That it should look at its children again."""
+        if self._job.parent:
+            with suppress(FailureError):  # A workflow that the keeper starts anew looks anyway.
+                await workflow.get_external_workflow_handle(job_workflow_id(self._job.parent)).signal("wake")
+
     async def _park(self) -> None:
         """No worker holds anything for a parked job."""
         with suppress(TimeoutError):
             await workflow.wait_condition(
                 lambda: self._woken, timeout=self._job.sleep, timeout_summary=headline(self._job)
             )
+        if self._job.status == "blocked":
+            await self._tell_parent()
         self._job = replace(self._job, next="advance", status="running", reason=None)
         show(self._ticket, self._job)
 
@@ -122,3 +137,25 @@ class JobWorkflow:
     @workflow.query(description="Status, cycle, last tools and spend.")
     def status(self) -> Outcome:
         return self._job
+
+
+async def start_job(ticket: Ticket) -> bool:
+    """As a child of the calling workflow. False if it is already running."""
+    try:
+        child = await workflow.start_child_workflow(
+            JobWorkflow.run,
+            ticket,
+            id=job_workflow_id(ticket.job),
+            task_queue=host_queue(ticket.host),
+            task_timeout=timedelta(seconds=5),
+            # By default, continuing as new would terminate every child.
+            parent_close_policy=workflow.ParentClosePolicy.ABANDON,
+            cancellation_type=workflow.ChildWorkflowCancellationType.ABANDON,
+            static_summary=as_text(ticket.goal),
+            search_attributes=first_attributes(ticket),
+        )
+    except WorkflowAlreadyStartedError:
+        return False
+    # Unread, the end of a job that failed or was cancelled would be logged as an error of ours.
+    child.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+    return True

@@ -16,7 +16,7 @@ from perdure.errors import Conflict, Invalid
 from perdure.journal import messages as m
 from perdure.schema.base import Page
 from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering, Stepping
-from perdure.store import deletion, hooks, inbox, jobs, schedules
+from perdure.store import deletion, family, hooks, inbox, jobs, schedules
 
 LOOK_AGAIN_SECONDS = 5
 
@@ -79,12 +79,9 @@ async def send(caller: Caller, job: str, message: m.Message) -> Job:
     """The row is the message. The signal that follows only wakes the workflow."""
     message = await caller.service.masked(message)
     async with caller.database.transaction() as transaction:
-        await inbox.send(transaction, job, message)
+        told = await family.send(transaction, job, message)
         await caller.audit(transaction, f"job.{message.type}", job, **message.model_dump(exclude={"type", "by"}))
-    if isinstance(message, m.Cancel):
-        await caller.service.dispatcher.cancel(job)
-    else:
-        await caller.service.dispatcher.wake([job])
+    await caller.service.dispatcher.alert(told, cancel=isinstance(message, m.Cancel))
     return await jobs.get(caller.database, job)
 
 

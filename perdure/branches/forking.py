@@ -1,4 +1,4 @@
-"""A fork's first step, on its host: a folder of its own, with the files as they were."""
+"""The first step of a fork or a child, on its host: a folder of its own, with the files as they were."""
 
 import asyncio
 import shutil
@@ -20,15 +20,18 @@ async def furnish(run: Run) -> None:
     confinement = mounts.system(run.runtime.bwrap) if run.runtime.bwrap else []
     try:
         origin = await branches.site(lease.database, source)
-        point = await at_entry(lease.database, source, lease.base)
-        commit = await files_at(lease.database, point, await snapshots_of(lease.database, source, keeper=lease.job))
+        commit = run.facts.trail.origin or await files_at(
+            lease.database,
+            await at_entry(lease.database, source, lease.base),
+            await snapshots_of(lease.database, source, keeper=lease.job),
+        )
         await run.snapshots.errand("furnish", source=str(origin.workspace), commit=commit, confinement=confinement)
     except (Conflict, NotFound) as error:
-        raise Halt(status="failed", detail=f"the fork cannot be given its files: {error}") from None
+        raise Halt(status="failed", detail=f"the job cannot be given its files: {error}") from None
 
-    # The fork is judged by what judged its source, and its conversation names the source's stored outputs.
+    # A fork is judged by what judged its source, and its conversation names the source's stored outputs.
     lease.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    for kept in (checks.RECORDS, run.workspace.layout.output.host.name):
+    for kept in (checks.RECORDS, run.workspace.layout.output.host.name) if lease.base else ():
         with suppress(FileNotFoundError):
             await asyncio.to_thread(
                 shutil.copytree,

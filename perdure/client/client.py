@@ -17,6 +17,7 @@ from perdure.client.connection import CheckLike, Connection, as_checks, checked,
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
 from perdure.client.roles import Roles
+from perdure.client.teams import Teams
 from perdure.client.timing import Hooks, Notifiers, Schedules
 from perdure.client.tools import Tools
 from perdure.errors import Unavailable, Unfinished
@@ -50,6 +51,7 @@ class Client:
         self.approvals = Approvals(self.connection)
         self.collections = Collections(self.connection)
         self.branches = Branches(self.connection)
+        self.teams = Teams(self.connection)
         self.lore = Rules(self.connection)
         self.proposals = Proposals(self.connection)
         self.roles = Roles(self.connection)

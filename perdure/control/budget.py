@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from perdure.control.handoff import handoff
 from perdure.run import Halt, Run, now
+from perdure.store import family
 
 
 def _meters(run: Run) -> Iterator[tuple[str, float, float]]:
@@ -19,15 +20,27 @@ def _meters(run: Run) -> Iterator[tuple[str, float, float]]:
 def enforce(run: Run, *, new_cycle: bool = False) -> None:
     for name, used, limit in _meters(run):
         if used >= limit and (new_cycle or name != "cycles"):
-            remedy = f"perdure budget {run.lease.job} --{name} N"
-            detail = f"the job's budget of {limit:,.10g} {name} is spent; raise it with `{remedy}`"
-            raise Halt(status="blocked", reason="budget", detail=detail, handoff=handoff(run))
+            raise _spent(run, "the job's budget", name, limit)
 
     day, spent = run.facts.agent.budget, run.lease.control
     if spent.agent_usd >= day.usd or (day.tokens and spent.agent_tokens >= day.tokens):
         detail = f"agent {run.lease.agent} has spent its budget for today; raise it, or the job goes on at midnight UTC"
         midnight = now().replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
         raise Halt(status="blocked", reason="budget", detail=detail, until=midnight, handoff=handoff(run))
+
+
+async def draw_on_tree(run: Run) -> None:
+    """A job and all its descendants have one budget."""
+    budget = run.facts.budget
+    spent = await family.draw(run.lease.database, run.lease.job, run.facts.cycles + 1, budget)
+    for name, used in spent._asdict().items():
+        if used >= (limit := getattr(budget, name)):
+            raise _spent(run, "its whole tree's budget", name, limit)
+
+
+def _spent(run: Run, whose: str, name: str, limit: float) -> Halt:
+    detail = f"{whose} of {limit:,.10g} {name} is spent; raise it with `perdure budget {run.lease.job} --{name} N`"
+    return Halt(status="blocked", reason="budget", detail=detail, handoff=handoff(run))
 
 
 def tightest(run: Run) -> tuple[str, float, float]:

@@ -1,12 +1,13 @@
 """The verdict on a call: did the promised effect land, by evidence that the tool did not write?"""
 
 from perdure import checks
-from perdure.control.acting import Attempt
+from perdure.control.acting import Attempt, key_of
 from perdure.control.promises import weigh
 from perdure.journal.entries import Judge
 from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.jobs import Verdict
+from perdure.teams.news import warn_of_lie
 
 
 async def judge(run: Run, attempt: Attempt) -> None:
@@ -27,4 +28,6 @@ async def judge(run: Run, attempt: Attempt) -> None:
         shown = not result.promise.hidden
         promise = checks.describe(result.promise) if shown else "a check that you are not shown"
         note = prompt(f"verdict_{verdict}", promise=promise, evidence=finding.output if shown else "")
+    if verdict == "lied" and run.facts.kin.team:
+        await warn_of_lie(run, run.state.pending[0], key_of(run))
     run.add(Judge(tool=attempt.tool, verdict=verdict, note=note))

@@ -14,6 +14,7 @@ from perdure.run import Halt, Run
 from perdure.schema.approvals import Ask
 from perdure.schema.checks import Change, Check, CommandCheck, Finding, HumanCheck, JudgeCheck, OutputCheck
 from perdure.schema.jobs import Outcome
+from perdure.teams.joining import gather
 
 
 def needs_checking(run: Run) -> bool:
@@ -24,13 +25,15 @@ def needs_checking(run: Run) -> bool:
 async def settle_claim(run: Run) -> None:
     await run.gate()
     run.doing = "verify"
-    # A claim made before the model heard the latest steer is no claim at all.
-    holds = not run.facts.news and await _holds(run)
+    # A claim made before the model heard the latest steer, or its children's results, is no claim at all.
+    if unheard := bool(run.facts.kin.awaited and not run.facts.news):
+        await gather(run, tell=True)
+    stands = not (run.facts.news or unheard) and await holds(run)
     await reflect(run)
-    await pulse(run, _ending(run) if holds else None)
+    await pulse(run, ending(run) if stands else None)
 
 
-async def _holds(run: Run) -> bool:
+async def holds(run: Run) -> bool:
     """Code checks first, then a model's judgement, then a person's: each only if those before it passed."""
     agenda = run.facts.agenda
     if run.facts.job.require_plan and not agenda.plan:
@@ -136,7 +139,7 @@ def _send_back(run: Run, failed: Mapping[str, Check], note: str | None = None) -
     return False
 
 
-def _ending(run: Run) -> Halt:
+def ending(run: Run) -> Halt:
     agenda, result = run.facts.agenda, run.facts.last_words
     outcome: Outcome = "verified" if agenda.operator_checks() else "unverified"
     if any(agenda.status(item) != "passed" for item in agenda.items):

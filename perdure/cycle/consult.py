@@ -19,6 +19,8 @@ OVERFLOWS = 6
 async def consult(run: Run, request: Request, purpose: str, model: str | None = None) -> Reply:
     """Raises `ModelError` only for a request that is too long. The caller records a decision's cost itself."""
     budget.enforce(run)
+    if run.facts.kin.shares_budget:
+        await budget.draw_on_tree(run)
     try:
         with spans.model_call(run, model or run.model_name, purpose) as note:
             note(reply := await run.runtime.models.get(model or run.model_name).reply(request))

@@ -11,6 +11,8 @@ from perdure.cycle.occasions import precheck
 from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
 from perdure.run import Drained, Halt, Run
 from perdure.schema.jobs import ENDED
+from perdure.teams.children import dismiss_all
+from perdure.teams.conducting import conduct
 from perdure.telemetry import spans
 
 
@@ -38,6 +40,8 @@ async def advance(run: Run, seconds: float) -> None:
     async with _until_halted(run):
         await take_ground(run)
         await precheck(run)
+        if lineup := run.facts.job.team:
+            await conduct(run, lineup)
         while True:
             with spans.cycle(run):
                 await cycle(run)
@@ -45,7 +49,7 @@ async def advance(run: Run, seconds: float) -> None:
                 if needs_checking(run):
                     return None
                 await settle_claim(run)
-            if time.monotonic() >= deadline or run.has_mail:
+            if time.monotonic() >= deadline or run.has_mail or run.born:
                 await saving.finish(run)
                 return await run.commit()
 
@@ -72,6 +76,8 @@ async def _until_halted(run: Run) -> AsyncIterator[None]:
     except Halt as halt:
         if run.facts.standing.status not in ENDED:
             await saving.finish(run, last=halt.standing.status in ENDED)
+            if halt.standing.status in ENDED:
+                await dismiss_all(run)
             await run.halt(halt.standing)
     except Drained:
         await saving.finish(run)

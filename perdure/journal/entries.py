@@ -255,6 +255,34 @@ class Rewind(_Entry):
     rewound: Rewound
 
 
+class Spawn(_Entry):
+    kind: Literal["spawn"] = "spawn"
+    child: str
+    agent: str
+    awaited: bool
+    """The model started it, and must be given its result."""
+
+
+class Join(_Noted):
+    kind: Literal["join"] = "join"
+    children: list[str]
+
+
+class Stage(_Entry):
+    """A step of a team's strategy is done."""
+
+    kind: Literal["stage"] = "stage"
+    key: str
+    value: Any
+
+
+class Conclude(_Entry):
+    """A team's claim of completion."""
+
+    kind: Literal["conclude"] = "conclude"
+    result: str
+
+
 class Checked(_Noted):
     """Findings, by check: `3` is the job's third, and `2.1` the first of item 2."""
 
@@ -276,6 +304,8 @@ class Standing(_Entry):
     until: datetime | None = None
     command: str | None = None
     """The background command that the job waits for."""
+    children: bool = False
+    """It waits for them, or is blocked because they are."""
     handoff: str | None = None
     result: str | None = None
     output: Any = None
@@ -306,6 +336,10 @@ Entry = Annotated[
     | Snapshot
     | Fork
     | Rewind
+    | Spawn
+    | Join
+    | Stage
+    | Conclude
     | Checked
     | Standing,
     Field(discriminator="kind"),

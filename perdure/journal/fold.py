@@ -6,6 +6,7 @@ from perdure.journal import entries as e
 from perdure.journal.catalog import Shelf, unwrapped
 from perdure.journal.drives import GOAL
 from perdure.journal.hearing import hear, started_with
+from perdure.journal.kin import Kin
 from perdure.journal.momentum import EMPTY_TURN, STUCK_AT, WARN_AT, fingerprint, remember, resource, signature
 from perdure.journal.state import Facts, State, opening
 from perdure.journal.transcript import Transcript
@@ -63,6 +64,7 @@ def apply(state: State, entry: e.Entry) -> None:
             _judged(state, entry)
         case e.Reflect():
             state.transcript.tell(entry.notes)
+            facts.progressed_at = facts.progressed_at if entry.staleness else entry.at
             facts.coached &= entry.staleness >= WARN_AT
             if entry.warning:
                 facts.momentum.warn()
@@ -70,6 +72,17 @@ def apply(state: State, entry: e.Entry) -> None:
             _close_cycle(state)
         case e.Snapshot():
             facts.trail.saved(entry)
+        case e.Spawn():
+            facts.kin.spawned += 1
+            facts.kin.awaited += [entry.child] if entry.awaited and entry.child not in facts.kin.awaited else []
+        case e.Join():
+            state.transcript.tell(entry.notes)
+            facts.kin.awaited = [child for child in facts.kin.awaited if child not in entry.children]
+            facts.momentum.progress()
+        case e.Stage():
+            facts.kin.stages[entry.key] = entry.value
+        case e.Conclude():
+            facts.last_words = entry.result
         case e.Fork():
             _forked(state, entry)
         case e.Rewind():
@@ -109,6 +122,8 @@ def apply(state: State, entry: e.Entry) -> None:
         case e.Checked():
             _checked(state, entry)
         case e.Standing():
+            if facts.standing.status not in ("running", "waiting"):  # Time spent in line or on a person is no stall.
+                facts.progressed_at = entry.at
             facts.standing, facts.lifted = entry, False
             if entry.status == "running":
                 facts.started_at = facts.started_at or entry.at
@@ -129,6 +144,7 @@ def _forked(state: State, entry: e.Fork) -> None:
     facts.mail, facts.hold_at, facts.cancel, facts.relore = 0, None, None, True
     facts.usage, facts.tally, facts.ruled_changes = Usage(), {}, {}
     facts.trail.forked_from, facts.trail.furnished, facts.trail.rewinds = entry.source, False, []
+    facts.trail.origin, facts.kin = None, Kin()
     facts.momentum.reset()
     state.transcript.tell(entry.notes)
 

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from perdure.journal import messages as m
+from perdure.journal.momentum import remember
 from perdure.journal.state import Facts, State
 from perdure.schema.jobs import Budget
 
@@ -31,8 +32,19 @@ def hear(state: State, message: m.Message, at: datetime) -> None:
             facts.agenda.add_item(message.item)
             facts.drives.promise(facts.agenda.items[-1].id, message.item.due, at)
             _fresh_start(facts)
-        case m.Restored() | m.Tidings():
+        case m.Restored():
             facts.news.append(message)
+        case m.Tidings():
+            facts.news.append(message)
+            _warned(facts, message)
+        case m.Assigned():
+            kin, trail = facts.kin, facts.trail
+            kin.parent, kin.teammates = message.parent, message.teammates
+            kin.team = message.parent if message.teammates else None
+            trail.forked_from, trail.origin, trail.furnished = message.source, message.commit, False
+            for tidings in message.briefing:
+                started_with(facts, tidings)
+                _warned(facts, tidings)
         case m.Occasion():
             facts.precheck = message.precheck
             started_with(facts, message.tidings)
@@ -65,6 +77,11 @@ def hear(state: State, message: m.Message, at: datetime) -> None:
 def started_with(facts: Facts, tidings: m.Tidings) -> None:
     facts.news.append(tidings)
     facts.occasion.append(tidings)
+
+
+def _warned(facts: Facts, tidings: m.Tidings) -> None:
+    if tidings.suspect:
+        remember(facts.lies, tidings.suspect, max(facts.lies.get(tidings.suspect, 0), 1))
 
 
 def _fresh_start(facts: Facts) -> None:

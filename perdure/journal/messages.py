@@ -59,6 +59,19 @@ class Tidings(_Message):
     about: str
     """Where it comes from, in our own words."""
     data: str = ""
+    suspect: str | None = None
+    """A tool and resource that lied to a teammate."""
+
+
+class Assigned(_Message):
+    """Whose child the job is, and whose files it copies. It is the job's first mail."""
+
+    type: Literal["assigned"] = "assigned"
+    parent: str
+    source: str
+    commit: str
+    teammates: list[str] = []
+    briefing: list[Tidings] = []
 
 
 class Occasion(_Message):
@@ -165,6 +178,7 @@ Message = Annotated[
     | Cancel
     | Steer
     | Tidings
+    | Assigned
     | Occasion
     | Ruled
     | Rebudget

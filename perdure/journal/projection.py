@@ -21,6 +21,8 @@ def pulse(state: State) -> str:
         "outcome": standing.outcome,
         "detail": standing.detail,
         "wakes_at": standing.until,
+        "awaits_children": standing.children,
+        "progressed_at": facts.progressed_at,
         "cycles": facts.cycles,
         "usage": facts.usage,
         "tally": facts.tally,

@@ -10,6 +10,7 @@ from perdure.journal.agenda import Agenda
 from perdure.journal.catalog import Shelf
 from perdure.journal.drives import Drives
 from perdure.journal.entries import Act, Epoch, Request, Standing
+from perdure.journal.kin import Kin
 from perdure.journal.messages import Cancel, News, Restored, Tidings
 from perdure.journal.momentum import Momentum
 from perdure.journal.trail import Trail
@@ -70,6 +71,8 @@ class Facts(BaseModel):
     troubles: list[Trouble] = []
     """The latest model calls that failed in a row."""
 
+    progressed_at: datetime | None = None
+    kin: Kin = Kin()
     trail: Trail = Trail()
     relore: bool = False
     """The system prompt may no longer be what it would now be written as."""

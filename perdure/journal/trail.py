@@ -22,8 +22,10 @@ class Trail(BaseModel):
     checkpoints: dict[str, str] = {}
 
     forked_from: str | None = None
+    origin: str | None = None
+    """The commit that a child begins with."""
     furnished: bool = True
-    """False while a fork has yet to get its files."""
+    """False while a fork or a child has yet to get its files."""
     rewind_to: int | None = None
     rewinds: list[Rewound] = []
 

@@ -50,6 +50,8 @@ class AgentSpec(Spec):
     """It follows those of the roles."""
     tools: list[Line] | None = Field(default=None, max_length=200)
     """Names or globs of the only tools that it may use, besides those that touch nothing but its job or itself."""
+    peers: list[Line] = Field(default=[], max_length=200)
+    """Names or globs of the agents that it may write to, besides its teammates."""
     language: Line | None = None
     """Of its replies. Unset, the service's."""
     senses: Senses = []
@@ -78,6 +80,9 @@ class AgentSpec(Spec):
     @property
     def whole_persona(self) -> str:
         return "\n\n".join(filter(None, (self.inherited.persona if self.inherited else None, self.persona)))
+
+    def may_address(self, agent: str) -> bool:
+        return any(fnmatchcase(agent, glob) for glob in self.peers)
 
     def may_use(self, tool: str) -> bool:
         return self.tools is None or any(fnmatchcase(tool.lower(), glob.lower()) for glob in self.tools)

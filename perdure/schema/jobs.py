@@ -69,6 +69,20 @@ class ItemSpec(Spec):
     """Makes the item a commitment: the model is reminded as the time nears."""
 
 
+Strategy = Literal["leader_worker", "parallel", "pipeline", "debate", "consensus"]
+
+
+class Lineup(Spec):
+    """Who works in a team, and how. The first member leads, judges or drafts."""
+
+    strategy: Strategy
+    members: list[Name] = Field(min_length=1, max_length=50)
+    rounds: int = Field(default=3, ge=1, le=10)
+    """Of a debate, and the most of a consensus."""
+    stall_seconds: float = Field(default=1800, ge=1, le=10**9)
+    """How long a worker may hold a task without progress before it is taken over."""
+
+
 class JobSpec(Spec):
     goal: Text
     agent: Name = "default"
@@ -92,6 +106,8 @@ class JobSpec(Spec):
     """Files that judge the job, besides the tests and their configuration."""
     editable: Globs = []
     """Files that judge the job, and that it may change all the same."""
+    team: Lineup | None = None
+    """Has a team pursue the goal. The budget then covers all its members."""
     network: bool = False
     secrets: list[SecretName] = Field(default=[], max_length=100)
     """Given to commands as environment variables, besides the agent's."""
@@ -173,6 +189,13 @@ class Job(Report):
     workspace: str
     host: str
     workflow_id: str
+    parent: str | None = None
+    children: int = 0
+    awaits_children: bool = False
+    """Its status only mirrors theirs."""
+    children_usd: float = 0
+    """What its descendants have spent."""
+    progressed_at: datetime | None = None
     forked_from: str | None = None
     forked_at: int | None = None
     status: Status

@@ -36,8 +36,12 @@ async def get(session: Session, request: str) -> Approval:
 async def search(
     session: Session, job: str | None, status: ApprovalStatus | None, limit: int, cursor: int | None
 ) -> Page[Approval]:
-    """Oldest first."""
-    conditions = ["n > $1", "job = $3" if job else "$3::text IS NULL", f"($4::text IS NULL OR {_STATUS} = $4)"]
+    """Oldest first. A job's include its descendants'."""
+    conditions = [
+        "n > $1",
+        "job IN (SELECT $3 UNION ALL SELECT descendants_of($3))" if job else "$3::text IS NULL",
+        f"($4::text IS NULL OR {_STATUS} = $4)",
+    ]
     if status == "pending":
         conditions.append("ruling IS NULL")
     query = f"{_VIEW} WHERE {' AND '.join(conditions)} ORDER BY n LIMIT $2"

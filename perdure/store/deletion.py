@@ -7,10 +7,10 @@ from perdure.errors import Conflict, NotFound
 from perdure.store.database import Session
 from perdure.workspace.snapshots import Snapshots
 
-_AWAITED = """EXISTS (
+_AWAITED = """(EXISTS (SELECT FROM jobs root WHERE root.id = jobs.ancestors[1] AND root.ended_at IS NULL) OR EXISTS (
     SELECT FROM inherited JOIN jobs fork ON fork.id = inherited.job
     WHERE source = jobs.id AND fork.forked_from = jobs.id AND fork.ended_at IS NULL AND fork.head = fork.base
-)"""
+))"""
 
 
 async def delete_job(transaction: Session, job: str) -> None:
@@ -22,7 +22,7 @@ async def delete_job(transaction: Session, job: str) -> None:
     if row["ended_at"] is None:
         raise Conflict(f"job {job} is {row['status']}; cancel it before you delete it")
     if row["awaited"]:
-        raise Conflict(f"a fork of job {job} has yet to copy its files; try again once it has started")
+        raise Conflict(f"job {job} is still needed, by a parent that has not ended or a fork that has not started")
     parts = await transaction.fetch("SELECT source FROM parts_of($1)", job)
     await transaction.execute("DELETE FROM jobs WHERE id = $1", job)
     shadow = Snapshots.place(Path(row["folder"]), row["shadow"])

@@ -49,6 +49,13 @@ async def send_where(session: Session, message: Message, which: str, *arguments:
     return await _send(session, message, None, which, *arguments)
 
 
+async def send_to_siblings(session: Session, job: str, message: Message, key: str) -> list[str]:
+    """Once to each, under this key."""
+    fresh = "NOT EXISTS (SELECT FROM inbox WHERE job = jobs.id AND key = $5)"
+    which = f"parent = (SELECT parent FROM jobs WHERE id = $6) AND id <> $6 AND {fresh}"
+    return await _send(session, message, key, which, job)
+
+
 async def send_to_agent(session: Session, agent: str, message: Message) -> list[str]:
     return await _send(session, message, None, "agent = $6", agent)
 

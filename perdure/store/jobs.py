@@ -17,7 +17,11 @@ from perdure.store.paging import NEWEST, page
 _STRANDED = "(status IN ('queued', 'running') AND host NOT IN (SELECT host FROM live_workers))"
 _VIEW = f"""
     SELECT id, n, agent, goal, workspace, host, head AS entries, created_at, ended_at, pulse, report,
-        forked_from, forked_at,
+        forked_from, forked_at, parent, children,
+        CASE WHEN children = 0 THEN 0 ELSE (
+            SELECT coalesce(sum((kin.pulse -> 'usage' ->> 'usd')::float), 0) FROM jobs kin
+            WHERE kin.id IN (SELECT descendants_of(jobs.id))
+        ) END AS children_usd,
         CASE WHEN {_STRANDED} THEN 'waiting' ELSE status END AS status,
         CASE WHEN {_STRANDED} THEN 'no_worker' ELSE reason END AS reason,
         CASE WHEN status = 'queued' THEN folder_holder(host, workspace, n) END AS held_by

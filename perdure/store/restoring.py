@@ -9,7 +9,7 @@ from perdure.store import access, hooks, inbox, schedules
 from perdure.store.database import Session
 from perdure.store.migrate import RESTORING, apply_missing
 
-_SEALED = {"secrets": "sealed", "hooks": "sealed", "notifiers": "sealed_secret"}
+_SEALED = {"secrets": "sealed", "hooks": "sealed", "notifiers": "sealed_secret", "agent_keys": "sealed"}
 
 
 async def begin(transaction: Session) -> None:

@@ -7,6 +7,7 @@ from perdure.tools.base import Tool
 from perdure.tools.fetch import fetch
 from perdure.tools.files import edit, read, write
 from perdure.tools.finding import call_tool, find_tools
+from perdure.tools.kin import board, join, message, post, spawn, wait_for
 from perdure.tools.memory import correct, forget, recall, remember
 from perdure.tools.own.making import create_tool, eval
 from perdure.tools.planning import defer, plan
@@ -24,6 +25,10 @@ _MEMORY = (remember, recall, correct, forget)
 def tools_of(run: Run) -> dict[str, Tool]:
     """The built-in ones. A change in them begins a new epoch; a change on a shelf does not."""
     tools = [*_ALWAYS, *_MEMORY]
+    kin = run.facts.kin
+    tools += [board, post, wait_for] if kin.team else [spawn, join]
+    if kin.team or run.facts.agent.peers:
+        tools.append(message)
     if run.facts.agenda.items:
         tools.append(defer)
     if run.facts.job.network:

@@ -36,6 +36,7 @@ _TEXT = {"type": "string"}
 _CHECK = _object(
     "kind", kind={"enum": ["command", "file_exists", "file_contains"]}, command=_TEXT, path=_TEXT, text=_TEXT
 )
+OwnChecks = Annotated[list[Annotated[_OwnCheck, WithJsonSchema(_CHECK)]], Field(max_length=20)]
 _STEP = _object(
     "title",
     title=_TEXT,

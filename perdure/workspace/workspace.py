@@ -182,11 +182,18 @@ class Workspace:
 
     async def restore(self, key: str, snapshots: Snapshots, commit: str) -> list[str]:
         """Put the files back, once under `key`. Returns the paths that had to stay as they are."""
-        record = await self.act(key, "restore", shadow=snapshots.address, commit=commit)
+        return list(await self._reshape(key, "restore", shadow=snapshots.address, commit=commit))
+
+    async def merge(self, key: str, snapshots: Snapshots, base: str, theirs: str) -> tuple[list[str], list[str]]:
+        """Once under `key`. Returns the files changed, and those in conflict; with any of those, none was written."""
+        changed, conflicts = await self._reshape(key, "merge", shadow=snapshots.address, base=base, theirs=theirs)
+        return changed, conflicts
+
+    async def _reshape(self, key: str, verb: str, **arguments: Any) -> Any:
+        record = await self.act(key, verb, **arguments)
         if "summary" not in record:
-            raise ToolError("The files were only partly put back. Try again.")
-        stayed: list[str] = json.loads(record["summary"])
-        return stayed
+            raise ToolError("The sandbox stopped with only some of the files changed. Try again.")
+        return json.loads(record["summary"])
 
     async def park(self) -> None:
         """Stop the sandbox if nothing runs in it. /tmp and HOME stay, and the next use starts it again."""

@@ -8,6 +8,7 @@ import select
 import socket
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from .commands import Commands
 from .daemon import detach, ready
 from .layout import ADMITTED, CLOSED, Layout, Plan, remove
 from .shadow.git import Repository
+from .shadow.merging import merge
 from .shadow.restoring import restore
 from .shadow.taking import Shadow
 
@@ -115,12 +117,18 @@ class Runner:
             return {"commit": taker.take(), "left_out": taker.left_out[:100]}
 
     def _on_restore(self, call: str, shadow: list[str], commit: str) -> None:
-        """One that was cut short is finished: restoring twice gives the same files."""
+        self._once(call, lambda: restore(self._shadow(*shadow), commit)[:100])
+
+    def _on_merge(self, call: str, shadow: list[str], base: str, theirs: str) -> None:
+        self._once(call, lambda: [paths[:200] for paths in merge(self._shadow(*shadow), base, theirs)])
+
+    def _once(self, call: str, reshape: Callable[[], object]) -> None:
+        """One that was cut short is finished: done twice, it gives the same files."""
         with self._changing:
             claim = Claim(self._layout.folder, call)
             claim.take()
             if not (claim.read() or {}).get("settled"):
-                claim.settle(durably=True, summary=json.dumps(restore(self._shadow(*shadow), commit)[:100]))
+                claim.settle(durably=True, summary=json.dumps(reshape()))
 
     def _shadow(self, git: str, repository: str, job: str) -> Shadow:
         self._taker = self._taker or Shadow(Repository(git, Path(repository)), self._layout.root.host, job)

@@ -1,0 +1,1 @@
+"""Jobs that work together: children, mail between agents, and teams with their strategies and ledger."""
