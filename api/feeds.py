@@ -63,7 +63,11 @@ class Feeds:
                         if len(feed.worded) >= 8:
                             del feed.worded[next(iter(feed.worded))]
                         feed.worded[key] = asyncio.create_task(word(after, feed.length))
-                    after, events = await asyncio.shield(feed.worded[key])
+                    try:
+                        after, events = await asyncio.shield(feed.worded[key])
+                    except Exception:
+                        feed.worded.pop(key, None)
+                        raise
                     yield events
                     continue
                 if feed.final:

@@ -11,6 +11,7 @@ from activities.dispatch import Dispatcher
 from api.app import create_app
 from api.service import Service
 from perdure.errors import Conflict
+from perdure.narration import DELTAS
 from perdure.settings import Settings
 from perdure.store import Database, migrate
 from perdure.telemetry import logs, tracing
@@ -44,7 +45,7 @@ async def serve_api(settings: Settings, stop: asyncio.Event) -> None:
         server, listener = _Server(config), stack.enter_context(_listen(settings))
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(server.serve([listener]))
-            listening = tasks.create_task(service.changes.listen())
+            listening = tasks.create_task(service.changes.listen({DELTAS: service.feeds.hear_delta}))
             await stop.wait()
             server.should_exit = True
             service.changes.tell_all()

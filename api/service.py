@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from activities.dispatch import Dispatcher
 from activities.intake import Intake
+from api.feeds import Feeds
 from perdure.errors import Forbidden
 from perdure.home import Home
 from perdure.memory.index import Index
@@ -34,6 +35,7 @@ class Service:
         self.memory = Index(settings, database)
         self.intake = Intake(settings, database, dispatcher, self.vault)
         self.changes = Changes(database.url)
+        self.feeds = Feeds(database, self.changes, stop)
         self._errands: set[asyncio.Task[Any]] = set()
 
     def wake_soon(self, jobs: list[str]) -> None:

@@ -16,6 +16,7 @@ from perdure.journal.state import State, opening
 from perdure.mcp.pool import Pool
 from perdure.memory.index import Index
 from perdure.models.registry import Models
+from perdure.narration import Narrator
 from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.jobs import ENDED, JobSpec
@@ -64,6 +65,7 @@ class Runtime:
         self.vault = intake.vault
         self.servers = Pool(settings.home)
         self.memory = Index(settings, database)
+        self.narrator = Narrator(database, self.vault)
         self.draining = asyncio.Event()
         self._folds: OrderedDict[str, _Fold] = OrderedDict()
         self._cached_chars = 0

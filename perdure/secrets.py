@@ -47,6 +47,16 @@ class Mask:
             return text
         return self._pattern.sub(lambda found: f"[secret {self._names[found[0]]}]", text)
 
+    def settled(self, text: str) -> int:
+        """How much of an unfinished text can be masked now. The rest may be the beginning of a secret."""
+        end = len(text)
+        for form in self._names:
+            at = text.find(form[0], max(len(text) - len(form) + 1, 0), end)
+            while at >= 0 and not form.startswith(text[at:]):
+                at = text.find(form[0], at + 1, end)
+            end = at if at >= 0 else end
+        return next((found.start() for found in self._pattern.finditer(text) if found.start() < end < found.end()), end)
+
     def scrub(self, model: M) -> tuple[M, str]:
         """The model with its texts cleaned and masked, and its JSON. One that needs neither is not copied."""
         try:

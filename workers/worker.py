@@ -70,6 +70,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             presence = tasks.create_task(_be_present(settings, database, dispatcher, host, name))
             clearing = tasks.create_task(clear_remains(database, host))
             listening = tasks.create_task(chores.listen())
+            narrating = tasks.create_task(runtime.narrator.run())
             for poller in pollers:
                 tasks.create_task(poller.run())
             log.info("worker %s is ready", name)
@@ -80,6 +81,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             presence.cancel()
             listening.cancel()
             clearing.cancel()
+            narrating.cancel()
         with suppress(Unavailable, TimeoutError):
             await asyncio.wait_for(workers.leave(database, name), 2)
 

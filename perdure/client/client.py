@@ -25,6 +25,7 @@ from perdure.journal.entries import ENTRY, Entry
 from perdure.schema.access import AuditRecord
 from perdure.schema.agents import Worker
 from perdure.schema.base import Page
+from perdure.schema.deltas import Delta
 from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Rejection, Status, Steering, Stepping
 from perdure.settings import load_settings
 
@@ -135,28 +136,40 @@ class Client:
     def journal(self, job: str, *, after: int = 0) -> AsyncIterator[Entry]:
         return self.connection.pages(Page[Entry], route("jobs", job, "journal"), cursor=after)
 
-    async def events(self, job: str, *, after: int = 0) -> AsyncIterator[Entry]:
-        """Each entry once, as it is committed, until the job ends."""
+    @overload
+    def events(self, job: str, *, after: int = 0) -> AsyncIterator[Entry]: ...
+    @overload
+    def events(self, job: str, *, after: int = 0, deltas: bool) -> AsyncIterator[Entry | Delta]: ...
+
+    async def events(self, job: str, *, after: int = 0, deltas: bool = False) -> AsyncIterator[Entry | Delta]:
+        """Each entry once, as it is committed, until the job ends. With `deltas`, the model's words as they come."""
+        heard = (-1, -1, -1)
         while True:
             try:
-                async for entry in self._stream(job, after):
-                    after = entry.seq
-                    yield entry
+                async for event in self._stream(job, after, deltas):
+                    if not isinstance(event, Delta):
+                        after = event.seq
+                        yield event
+                    elif (*event.call, event.index) > heard:  # A new connection begins the draft again.
+                        heard = (*event.call, event.index)
+                        yield event
             except Unavailable:
                 await asyncio.sleep(0.5)
             found = await persist(lambda: self.job(job), self._patience)
             if found.ended_at and after >= found.entries:
                 return
 
-    async def _stream(self, job: str, after: int) -> AsyncIterator[Entry]:
+    async def _stream(self, job: str, after: int, deltas: bool) -> AsyncIterator[Entry | Delta]:
         path, headers = route("jobs", job, "events"), {"Last-Event-ID": str(after)}
         with self.connection.reaching():
-            async with self.connection.http.stream("GET", path, headers=headers) as response:
+            async with self.connection.http.stream("GET", path, headers=headers, params={"deltas": deltas}) as response:
                 if not response.is_success:
                     await response.aread()
                 async for line in checked(response).aiter_lines():
-                    if line.startswith("data: "):
-                        yield ENTRY.validate_json(line.removeprefix("data: "))
+                    if line.startswith("event: "):
+                        read = Delta.model_validate_json if line == "event: delta" else ENTRY.validate_json
+                    elif line.startswith("data: "):
+                        yield read(line.removeprefix("data: "))
 
     async def pause(self, job: str) -> Job:
         return await self._post(job, "pause")

@@ -1,5 +1,7 @@
 """The phases around the act: observe, recall, ground and decide before it; reflect and pulse after."""
 
+from dataclasses import replace
+
 from perdure import checks
 from perdure.branches import saving
 from perdure.control import breakers, budget
@@ -72,7 +74,8 @@ async def decide(run: Run) -> None:
     try:
         if run.facts.agent.dialectic and not run.state.deliberated:
             await dialectic.deliberate(run, request)
-        reply = await consult(run, request, "decide")
+        with run.runtime.narrator.of(run.lease, run.state.cycle) as hear:
+            reply = await consult(run, replace(request, hear=hear), "decide")
     except ModelError:
         return  # The request was too long, so the next pass begins with a compaction.
     await saving.finish(run)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from perdure.models.conversation import Prose, Said, ToolSpec, Turn
+from perdure.schema.deltas import Part
 from perdure.schema.usage import Usage
 
 Stop = Literal["done", "calls", "paused", "cut_off", "malformed", "refusal"]
@@ -22,6 +23,8 @@ class Request:
     """Loads an image's bytes."""
     max_tokens: int | None = None
     """A tighter limit on the reply than the setting's."""
+    hear: Callable[[Part, str], None] | None = None
+    """Is handed each piece of prose or thinking as it arrives, raw. It returns at once."""
 
 
 @dataclass(frozen=True, slots=True)

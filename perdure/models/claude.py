@@ -35,7 +35,7 @@ class Claude:
     async def reply(self, request: Request) -> Reply:
         pair = self._endpoint.credentials()
         abilities = await self._lookup.abilities(pair)
-        stream, failure = Stream(), None
+        stream, failure = Stream(request.hear), None
         async with self._endpoint.slots, self._endpoint.client(pair) as client:
             body = await wire.encode(request, self._options(request, abilities), abilities.sees)
             try:

@@ -2,8 +2,10 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
+from perdure.schema.deltas import Part
 from perdure.schema.usage import Usage
 
 MAX_CHARS = 64_000_000
@@ -24,7 +26,8 @@ COUNTS = {
 
 
 class Stream:
-    def __init__(self) -> None:
+    def __init__(self, hear: Callable[[Part, str], None] | None = None) -> None:
+        self._hear = hear
         self.ending: dict[str, Any] = {}
         """The stop reason and its details."""
         self.error: dict[str, Any] | None = None
@@ -49,6 +52,8 @@ class Stream:
                 if field := FIELDS.get(event["delta"]["type"]):
                     self._pieces[event["index"]][field].append(event["delta"][field])
                     self._written += len(event["delta"][field])
+                    if self._hear and field in ("text", "thinking"):
+                        self._hear("text" if field == "text" else "thinking", event["delta"][field])
             case "content_block_start":
                 self._starts[event["index"]] = event["content_block"]
                 self._pieces[event["index"]] = defaultdict(list)

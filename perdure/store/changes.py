@@ -60,7 +60,7 @@ class Changes:
             if not self._listeners[job]:
                 del self._listeners[job]
 
-    async def listen(self, **others: Callable[[str], None]) -> None:
+    async def listen(self, others: Mapping[str, Callable[[str], None]] = {}) -> None:
         """`others` are the hearers of further channels, which share the connection."""
         await listen(self._url, {self._channel: self._tell, **others}, self.tell_all)
 
