@@ -12,6 +12,7 @@ from activities.dispatch import Dispatcher
 from activities.tracing import begin_trace
 from perdure.branches.points import Point, between_cycles
 from perdure.errors import Conflict, Invalid, NotFound
+from perdure.extensions import probes
 from perdure.home import Home
 from perdure.journal.messages import Cancel, Message, Pause, Steer
 from perdure.models.registry import validate_name
@@ -149,6 +150,7 @@ class Intake:
         if spec.model:
             validate_name(spec.model)
         validate_checks([*spec.checks, *(check for item in spec.items for check in item.checks)])
+        probes.validate(spec.senses)
         require_secrets(self.vault, spec.secrets)
         for member in spec.team.members if spec.team else ():
             try:
@@ -221,6 +223,7 @@ class Intake:
 
 
 def validate_checks(checks: list[Check]) -> None:
+    probes.validate(checks)
     for check in checks:
         if isinstance(check, JudgeCheck) and check.model:
             validate_name(check.model)

@@ -39,6 +39,7 @@ async def serve_api(settings: Settings, stop: asyncio.Event) -> None:
         stack.push_async_callback(database.close)
         client = await connect(settings)
         service = Service(settings, database, Dispatcher(client, await prepare(client, settings)), stop)
+        await service.extensions.catch_up()
         config = uvicorn.Config(
             create_app(service), log_config=None, access_log=False, timeout_keep_alive=75, timeout_graceful_shutdown=3
         )
@@ -46,10 +47,12 @@ async def serve_api(settings: Settings, stop: asyncio.Event) -> None:
         async with asyncio.TaskGroup() as tasks:
             tasks.create_task(server.serve([listener]))
             listening = tasks.create_task(service.changes.listen({DELTAS: service.feeds.hear_delta}))
+            following = tasks.create_task(service.extensions.follow())
             await stop.wait()
             server.should_exit = True
             service.changes.tell_all()
             listening.cancel()
+            following.cancel()
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -12,6 +12,7 @@ from activities.dispatch import Dispatcher
 from activities.intake import Intake
 from api.feeds import Feeds
 from perdure.errors import Forbidden
+from perdure.extensions.following import Follower
 from perdure.home import Home
 from perdure.memory.index import Index
 from perdure.schema.access import SCOPES, Scope
@@ -34,6 +35,7 @@ class Service:
         self.vault = Vault(settings)
         self.memory = Index(settings, database)
         self.intake = Intake(settings, database, dispatcher, self.vault)
+        self.extensions = Follower(settings, database, self.vault)
         self.changes = Changes(database.url)
         self.feeds = Feeds(database, self.changes, stop)
         self._errands: set[asyncio.Task[Any]] = set()

@@ -39,6 +39,10 @@ async def put_to_person(run: Run, topic: object, ask: Ask, seconds: float | None
     return facts.rulings[key]
 
 
+def was_asked(run: Run, kind: str, topic: object) -> bool:
+    return _key(run, kind, topic) in run.facts.requests
+
+
 def was_ruled_on(run: Run, kind: str, topic: object) -> bool:
     return bool(run.facts.rulings) and _key(run, kind, topic) in run.facts.rulings
 

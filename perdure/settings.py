@@ -83,6 +83,8 @@ class Settings(BaseSettings):
     """`none` runs commands with the worker's own rights."""
     private_hosts: list[str] = []
     """Private hosts or networks that jobs granted the network may reach."""
+    extensions: bool = True
+    """Load extensions. Without them, their gates are off too."""
     slice_seconds: float = Field(default=5, ge=0)
     """How long one activity goes on to further cycles; 0 means one cycle."""
     worker_jobs: int = Field(default=200, ge=1)

@@ -16,9 +16,9 @@ def doctor(json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = F
     for name, finding in examine():
         findings.append({"name": name} | asdict(finding))
         if not json:
-            print(f"{finding.state:<8}{name:<10}{finding.detail}", flush=True)
+            print(f"{finding.state:<8}{name:<12}{finding.detail}", flush=True)
             if finding.fix:
-                print(f"{'':<18}{finding.fix}")
+                print(f"{'':<20}{finding.fix}")
     healthy = all(finding["state"] != "broken" for finding in findings)
     if json:
         print(dumps({"ok": healthy, "checks": findings}, indent=2))

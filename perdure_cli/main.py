@@ -15,6 +15,7 @@ from perdure_cli import (
     branches,
     demo,
     doctor,
+    extensions,
     jobs,
     lore,
     memory,
@@ -33,6 +34,7 @@ WRONG_USAGE = 64
 
 app = typer.Typer(
     name="perdure",
+    cls=extensions.WithExtensions,
     help="Durable agents that work until the checks pass.",
     no_args_is_help=True,
     rich_markup_mode=None,  # Rich's help takes longer to load than all the rest.
@@ -59,6 +61,8 @@ for group in (
     webhooks.hook,
     webhooks.notifier,
     tools.group,
+    extensions.group,
+    extensions.new,
     memory.group,
     access.secret,
     access.token,

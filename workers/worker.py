@@ -23,6 +23,7 @@ from activities.payloads import SHARED_QUEUE, host_queue
 from activities.trials import TrialActivities
 from activities.vigil import HEARTBEAT_SECONDS
 from perdure.errors import Unavailable
+from perdure.extensions.following import Follower
 from perdure.home import Home
 from perdure.runtime import Runtime
 from perdure.secrets import Vault
@@ -63,6 +64,8 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
         host = Home(settings).host()
         name = f"{host}-{os.getpid()}-{secrets.token_hex(2)}"
         chores = Chores(intake)
+        extensions = Follower(settings, database, intake.vault, name)
+        await extensions.catch_up()
         pollers = _pollers(runtime, dispatcher, chores, host, name)
         gc.freeze()  # What was imported lives for ever, and each full collection would walk it again.
 
@@ -71,6 +74,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             clearing = tasks.create_task(clear_remains(database, host))
             listening = tasks.create_task(chores.listen())
             narrating = tasks.create_task(runtime.narrator.run())
+            following = tasks.create_task(extensions.follow())
             for poller in pollers:
                 tasks.create_task(poller.run())
             log.info("worker %s is ready", name)
@@ -80,6 +84,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             await asyncio.gather(*(poller.shutdown() for poller in pollers))
             presence.cancel()
             listening.cancel()
+            following.cancel()
             clearing.cancel()
             narrating.cancel()
         with suppress(Unavailable, TimeoutError):

@@ -10,6 +10,7 @@ from api.parameters import Id, Limit, NameCursor
 from api.service import Admin, Caller, Operator, Reader
 from api.toolshop import seal_servers
 from perdure.errors import Invalid, NotFound
+from perdure.extensions import probes
 from perdure.journal.messages import Retune
 from perdure.models.registry import validate_name
 from perdure.roles import casting, folders
@@ -34,6 +35,7 @@ async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentC
     roles = [await service.masked(role) for role in roles]
     for model in filter(None, (change.model, *(role.dials.get("model") for role in roles))):
         validate_name(model)
+    probes.validate(change.senses)
     require_secrets(service.vault, change.secrets)
     fields = {field: getattr(change, field) for field in given}
     async with caller.database.transaction() as transaction:

@@ -37,6 +37,8 @@ def _sentence(check: Check) -> str:
             return f"a judge finds: {check.rubric}"
         case checks.HumanCheck():
             return f"a person signs off: {check.prompt}"
+        case checks.ExtensionCheck():
+            return f"the check {check.name} passes" + (f" for {_json(check.arguments)}" if check.arguments else "")
 
 
 def _json(value: object) -> str:

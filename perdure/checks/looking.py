@@ -13,6 +13,7 @@ from jsonpointer import JsonPointerException, resolve_pointer
 from perdure.checks.output import REGEX_SECONDS, mismatches
 from perdure.checks.scene import Scene
 from perdure.errors import ToolError
+from perdure.extensions.probes import run_probe
 from perdure.prompts import prompt
 from perdure.schema import checks
 from perdure.schema.checks import Check, Finding
@@ -41,6 +42,11 @@ async def look(check: Check, scene: Scene, view: View | None = None, objection: 
                 return await _http(check, scene)
             case checks.OutputCheck():
                 return await asyncio.to_thread(_output, check, scene)
+            case checks.ExtensionCheck():
+                found = await run_probe(check, scene)
+                return (
+                    scene.finding(found, "") if isinstance(found, bool) else scene.finding(found.passed, found.output)
+                )
     except TimeoutError:
         return scene.finding(False, "The check ran out of time.")
     except (ToolError, OSError, regex.error) as error:

@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from perdure.client.administration import Agents, Approvals, Secrets, Tokens
 from perdure.client.branches import Branches
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
+from perdure.client.extensions import Extensions
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
 from perdure.client.roles import Roles
@@ -53,6 +54,7 @@ class Client:
         self.collections = Collections(self.connection)
         self.branches = Branches(self.connection)
         self.teams = Teams(self.connection)
+        self.extensions = Extensions(self.connection)
         self.lore = Rules(self.connection)
         self.proposals = Proposals(self.connection)
         self.roles = Roles(self.connection)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from perdure import checks
 from perdure.branches import saving
 from perdure.control.admission import Refusal, admit, parse
+from perdure.control.gates import pass_gates
 from perdure.control.promises import weigh
 from perdure.errors import Fenced, ToolError, Unavailable
 from perdure.journal.entries import Act, Intent
@@ -71,12 +72,12 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
     if run.state.intended and (settled := await _recover(run, call, tool)):
         return Attempt(call.name, settled)
     try:
-        arguments = await admit(run, call, tool)
+        arguments = await admit(run, await pass_gates(run, tool, key_of(run)), tool)
     except Refusal as refusal:
         # The rules may have changed since an earlier attempt started this very call.
         if tool.repeat != "claimed" or await run.workspace.void(key_of(run)):
             return Attempt(call.name, Result(str(refusal), ok=False), refused=True)
-        arguments = parse(call, tool)
+        arguments = parse(run.state.pending[0], tool)
     if tool.has_effects and not run.guarded:
         await checks.record(run.scene())
         await saving.before_first_effect(run)

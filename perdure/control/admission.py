@@ -32,9 +32,7 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     if run.state.rejected:
         raise Refusal(prompt("refused_rejected"))
     facts, arguments = run.facts, parse(call, tool)
-    # A check that the model writes runs a command or fetches a URL as surely as a tool does.
-    implied = () if tool.arguments is AsGiven else _implied_calls(arguments.model_dump())
-    acts = [(call.name, fields_of(arguments)), *implied]
+    acts = [(call.name, fields_of(arguments)), *implied_calls(tool, arguments)]
     names = {name for name, _ in acts} | ({"bash"} if tool.runs_code else set())
     if tool.runs_code and not any(rule.tool == call.name and not rule.arguments for rule in facts.agent.policy):
         acts.append(("bash", {"command": "python"}))
@@ -90,6 +88,11 @@ def _against_schema(call: Call, tool: Tool) -> list[str]:
         return mismatches(json.dumps(call.arguments), tool.spec.input_schema)[:5]
     except Exception:  # The schema is a stranger's, and can be broken in many ways. Its tool must then judge.
         return []
+
+
+def implied_calls(tool: Tool, arguments: BaseModel) -> list[tuple[str, dict[str, Any]]]:
+    """A check that the model writes runs a command or fetches a URL as surely as a tool does."""
+    return [] if tool.arguments is AsGiven else list(_implied_calls(arguments.model_dump()))
 
 
 def _implied_calls(value: Any) -> Iterator[tuple[str, dict[str, Any]]]:

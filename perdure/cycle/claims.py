@@ -6,6 +6,7 @@ from functools import partial
 from perdure import checks
 from perdure.cycle.consult import consult
 from perdure.cycle.phases import pulse, reflect
+from perdure.extensions.hooks import require_checks
 from perdure.journal.entries import Checked
 from perdure.models.base import ModelError
 from perdure.people import put_to_person
@@ -40,6 +41,7 @@ async def holds(run: Run) -> bool:
         return _send_back(run, {}, prompt("plan_missing"))
     if not needs_checking(run):
         return True
+    require_checks(run)
     if not await _code_checks_pass(run):
         return False
     for kind, weigh in ((JudgeCheck, _ask_model), (HumanCheck, _ask_person)):

@@ -9,6 +9,7 @@ from perdure.control import act, judge, take_ground
 from perdure.cycle.claims import needs_checking, settle_claim
 from perdure.cycle.occasions import precheck
 from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
+from perdure.extensions import hooks
 from perdure.run import Drained, Halt, Run
 from perdure.schema.jobs import ENDED
 from perdure.teams.children import dismiss_all
@@ -83,4 +84,5 @@ async def _until_halted(run: Run) -> AsyncIterator[None]:
         await saving.finish(run)
         await run.commit()
     if run.facts.standing.status in ENDED:
+        await hooks.job_ended(run)
         await run.workspace.close()

@@ -11,6 +11,7 @@ from perdure.cycle.drives import grounding
 from perdure.cycle.epochs import keep_epoch
 from perdure.cycle.occasions import told
 from perdure.cycle.senses import perceive
+from perdure.extensions import hooks
 from perdure.journal import entries as e
 from perdure.journal.messages import AddItem, Inject, News, Reject, Restored, Steer, Tidings
 from perdure.journal.momentum import STUCK_AT
@@ -31,6 +32,7 @@ async def observe(run: Run) -> None:
     breakers.stop_if_stuck(run)
     await restock(run)
     await keep_epoch(run)
+    await hooks.job_started(run)
     readings, sensed = await perceive(run)
     heard = [await _told(run, news) for news in run.facts.news]
     run.add(e.Observe(notes=[*heard, *sensed], readings=readings))
@@ -86,6 +88,7 @@ async def decide(run: Run) -> None:
 async def reflect(run: Run) -> None:
     """Close the items whose cheap checks now pass, and ask whether the cycle got anywhere."""
     run.doing = "reflect"
+    await hooks.cycle_ended(run)
     state = run.state
     if state.calls:
         await _sweep(run)

@@ -3,10 +3,11 @@
 import asyncio
 
 from perdure.errors import ToolError
+from perdure.extensions.probes import run_probe
 from perdure.journal.momentum import fingerprint
 from perdure.prompts import prompt
 from perdure.run import Run, now
-from perdure.schema.senses import CommandSense, FileSense, Sense, UrlSense
+from perdure.schema.senses import CommandSense, ExtensionSense, FileSense, Sense, UrlSense
 from perdure.text import clean, head_and_tail
 from perdure.workspace import View
 from perdure.workspace.excerpt import ends
@@ -59,6 +60,11 @@ async def _read(run: Run, sense: Sense, room: int) -> str:
             if ran.timed_out:
                 raise ToolError(f"it took more than {SECONDS} s")
             return ran.output + (f"[exit code {ran.exit_code}]" if ran.exit_code else "")
+        case ExtensionSense():
+            try:
+                return str(await asyncio.wait_for(run_probe(sense, run.scene()), SECONDS))
+            except TimeoutError:
+                raise ToolError(f"it took more than {SECONDS} s") from None
         case UrlSense():
             fetched = await workspace.get(sense.url, timeout=SECONDS)
             return f"[status {fetched.status}]\n{fetched.body.decode(errors='replace')}"

@@ -84,7 +84,9 @@ class Extension:
 
     def check(self, function: CheckF) -> CheckF:
         """A kind of check, of `def name(scene, …)`."""
-        _put(self.checks, function.__name__, Probe(arguments_of(function), _bounded(function, SECONDS, (Finding, bool))))
+        _put(
+            self.checks, function.__name__, Probe(arguments_of(function), _bounded(function, SECONDS, (Finding, bool)))
+        )
         return function
 
     def sense(self, function: SenseF) -> SenseF:

@@ -19,7 +19,9 @@ log = logging.getLogger(__name__)
 def view_of(run: Run) -> JobView:
     facts, standing = run.facts, run.facts.standing
     progress = (facts.cycles, facts.usage.usd, tuple(call.name for call in run.state.calls))
-    return JobView(run.lease.job, facts.job, run.workspace, *progress, standing.status, standing.outcome, standing.result)
+    return JobView(
+        run.lease.job, facts.job, run.workspace, *progress, standing.status, standing.outcome, standing.result
+    )
 
 
 async def job_started(run: Run) -> None:

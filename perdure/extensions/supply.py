@@ -14,7 +14,9 @@ async def restock(run: Run, wanted: str | None) -> None:
     if loaded.basis != (shelf.basis if shelf else ""):
         tools = loaded.offers.tools
         gone = [name for name in (shelf.tools if shelf else ()) if name not in tools]
-        shelve(run, SHELF, [Listing(spec=each.spec, ref=name) for name, each in tools.items()], gone, basis=loaded.basis)
+        shelve(
+            run, SHELF, [Listing(spec=each.spec, ref=name) for name, each in tools.items()], gone, basis=loaded.basis
+        )
 
 
 def tool(run: Run, shelf: str, listing: Listing) -> Tool | None:

@@ -226,6 +226,17 @@ class Stock(_Noted):
     trouble: str | None = None
 
 
+class Hooked(_Noted):
+    """What extensions' hooks said, or what their gates made of the next call."""
+
+    kind: Literal["hook"] = "hook"
+    event: Literal["on_job_start", "before_call", "after_cycle"]
+    by: list[str] = Field(default_factory=list)
+    """The gates that rewrote the call."""
+    arguments: dict[str, Any] | None = None
+    """Those that it runs with, in place of the model's."""
+
+
 class Snapshot(_Entry):
     """The workspace's files, as a commit in the shadow repository."""
 
@@ -333,6 +344,7 @@ Entry = Annotated[
     | Plan
     | Defer
     | Stock
+    | Hooked
     | Snapshot
     | Fork
     | Rewind

@@ -119,6 +119,8 @@ def apply(state: State, entry: e.Entry) -> None:
             facts.agenda.items[int(entry.item) - 1].deferral = entry.deferral
         case e.Stock():
             _stocked(state, entry)
+        case e.Hooked():
+            _hooked(state, entry)
         case e.Checked():
             _checked(state, entry)
         case e.Standing():
@@ -131,7 +133,7 @@ def apply(state: State, entry: e.Entry) -> None:
 
 def _close_cycle(state: State) -> None:
     state.phase, state.calls, state.settled, state.acted = "thinking", [], 0, None
-    state.intended = state.rejected = False
+    state.intended, state.rejected, state.rewritten_by = False, False, ()
     state.facts.requests.clear()
     state.facts.rulings.clear()
 
@@ -145,6 +147,7 @@ def _forked(state: State, entry: e.Fork) -> None:
     facts.usage, facts.tally, facts.ruled_changes = Usage(), {}, {}
     facts.trail.forked_from, facts.trail.furnished, facts.trail.rewinds = entry.source, False, []
     facts.trail.origin, facts.kin = None, Kin()
+    facts.greeted = False
     facts.momentum.reset()
     state.transcript.tell(entry.notes)
 
@@ -171,6 +174,7 @@ def _judged(state: State, entry: e.Judge) -> None:
     facts, call, act = state.facts, state.calls[state.settled], state.acted
     assert act is not None
     state.settled, state.since, state.intended, state.acted = state.settled + 1, entry.at, False, None
+    state.rewritten_by = ()
 
     text = f"{act.text}\n{entry.note}".strip("\n") if entry.note else act.text
     trusted = entry.verdict in ("landed", "unchecked")
@@ -229,6 +233,14 @@ def _stocked(state: State, entry: e.Stock) -> None:
         shelf.tools.pop(name, None)
     if not (shelf.tools or shelf.basis or shelf.trouble):
         del state.facts.shelves[entry.shelf]
+
+
+def _hooked(state: State, entry: e.Hooked) -> None:
+    state.transcript.tell(entry.notes)
+    state.facts.greeted |= entry.event == "on_job_start"
+    if entry.arguments is not None:
+        state.calls[state.settled] = state.pending[0].model_copy(update={"arguments": entry.arguments})
+        state.rewritten_by = tuple(entry.by)
 
 
 def _checked(state: State, entry: e.Checked) -> None:

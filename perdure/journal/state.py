@@ -42,6 +42,8 @@ class Facts(BaseModel):
     last_tools: list[str] = []
     last_words: str = ""
     shelves: dict[str, Shelf] = {}
+    greeted: bool = False
+    """The extensions have been told that it started."""
 
     mail: int = 0
     """How much of the inbox has been read."""
@@ -114,6 +116,8 @@ class State:
     """How many of `calls` have their verdict."""
     since: datetime | None = None
     intended: bool = False
+    rewritten_by: tuple[str, ...] = ()
+    """The gates that changed the next call."""
     rejected: bool = False
     acted: Act | None = None
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
-from perdure.schema.base import Clean, JsonObject, Line, Record, Spec, Text
+from perdure.schema.base import Clean, JsonObject, Line, Name, Record, Spec, Text
 
 SCHEMA_CHARACTERS = 200_000
 
@@ -141,8 +141,23 @@ class HumanCheck(_Check):
     prompt: Text = "Is the work done?"
 
 
+class ExtensionCheck(_Check):
+    """An extension's check of that name passes."""
+
+    kind: Literal["extension"] = "extension"
+    name: Name
+    arguments: JsonObject = {}
+
+
 Check = Annotated[
-    CommandCheck | FileExistsCheck | FileContainsCheck | HttpCheck | OutputCheck | JudgeCheck | HumanCheck,
+    CommandCheck
+    | FileExistsCheck
+    | FileContainsCheck
+    | HttpCheck
+    | OutputCheck
+    | JudgeCheck
+    | HumanCheck
+    | ExtensionCheck,
     Field(discriminator="kind"),
 ]
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from perdure.schema.base import Line, Spec
+from perdure.schema.base import JsonObject, Line, Name, Spec
 from perdure.schema.checks import Url
 
 
@@ -31,5 +31,12 @@ class UrlSense(Spec):
     every_seconds: float = Field(default=30, ge=0, le=10**9)
 
 
-Sense = Annotated[FileSense | CommandSense | UrlSense, Field(discriminator="kind")]
+class ExtensionSense(Spec):
+    kind: Literal["extension"] = "extension"
+    name: Name
+    arguments: JsonObject = {}
+    every_seconds: float = Field(default=0, ge=0, le=10**9)
+
+
+Sense = Annotated[FileSense | CommandSense | UrlSense | ExtensionSense, Field(discriminator="kind")]
 Senses = Annotated[list[Sense], Field(max_length=20)]

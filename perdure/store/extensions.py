@@ -16,7 +16,9 @@ async def generation(session: Session) -> int:
 
 
 async def ask_reload(session: Session) -> None:
-    await session.execute("UPDATE extension_reloads SET generation = generation + 1 RETURNING pg_notify($1, '')", CHANNEL)
+    await session.execute(
+        "UPDATE extension_reloads SET generation = generation + 1 RETURNING pg_notify($1, '')", CHANNEL
+    )
 
 
 async def report(session: Session, worker: str, loaded: int, reports: list[ExtensionReport]) -> None:
@@ -40,4 +42,6 @@ async def of_workers(session: Session) -> list[ProcessExtensions]:
         FROM live_workers JOIN extension_reports report ON worker = id, extension_reloads asked ORDER BY started_at
         """
     )
-    return [ProcessExtensions(process=name, current=current, extensions=json.loads(each)) for name, current, each in rows]
+    return [
+        ProcessExtensions(process=name, current=current, extensions=json.loads(each)) for name, current, each in rows
+    ]

@@ -111,19 +111,37 @@ def tool(
     """Make a tool of `async def name(context, …)`: its docstring describes it, and its signature is its schema."""
 
     def make(function: Callable[..., Awaitable[Result | str]]) -> Tool:
-        hints = get_type_hints(function, include_extras=True)
-        _, *parameters = inspect.signature(function).parameters.values()
-        fields: dict[str, Any] = {
-            p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters
-        }
-        config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
-        arguments = create_model(function.__name__, __config__=config, **fields)
-        schema = _standard(arguments.model_json_schema())
-        spec = ToolSpec(name=function.__name__, description=inspect.getdoc(function) or "", input_schema=schema)
-        DECLARED.add(spec.name)
-        return Tool(spec, repeat, arguments, function, postcondition, inward, runs_code)
+        DECLARED.add(function.__name__)
+        return tool_from(function, repeat, postcondition, inward=inward, runs_code=runs_code)
 
     return make
+
+
+def tool_from(
+    function: Callable[..., Awaitable[Result | str]],
+    repeat: Repeat,
+    postcondition: Callable[[Any], Check | None] | None,
+    *,
+    inward: bool = False,
+    runs_code: bool = False,
+) -> Tool:
+    arguments = arguments_of(function)
+    schema = _standard(arguments.model_json_schema())
+    spec = ToolSpec(name=function.__name__, description=inspect.getdoc(function) or "", input_schema=schema)
+    return Tool(spec, repeat, arguments, function, postcondition, inward, runs_code)
+
+
+def arguments_of(function: Callable[..., Any]) -> type[BaseModel]:
+    """A model of all its parameters but the first."""
+    hints = get_type_hints(function, include_extras=True)
+    parameters = list(inspect.signature(function).parameters.values())
+    if not parameters or any(p.name not in hints for p in parameters[1:]):
+        raise TypeError(f"{function.__name__} must take its context first, and annotate each parameter after it")
+    fields: dict[str, Any] = {
+        p.name: (hints[p.name], ... if p.default is p.empty else p.default) for p in parameters[1:]
+    }
+    config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+    return create_model(function.__name__, __config__=config, **fields)
 
 
 def _standard(schema: Any) -> Any:

@@ -47,5 +47,8 @@ def shelve(
 
 
 def listings(run: Run) -> Iterator[Listing]:
+    """Where two shelves hold one name, the first has it."""
+    hidden: set[str] = set()
     for shelf in run.facts.shelves.values():
-        yield from (listing for name, listing in shelf.tools.items() if run.facts.agent.may_use(name))
+        yield from (one for name, one in shelf.tools.items() if name not in hidden and run.facts.agent.may_use(name))
+        hidden.update(shelf.tools)

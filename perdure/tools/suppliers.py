@@ -1,12 +1,13 @@
 """Where the tools that are not built in come from."""
 
+from perdure.extensions import supply as extensions
 from perdure.mcp import supply as mcp
 from perdure.run import Run
 from perdure.tools.base import Tool
 from perdure.tools.own import supply as own
 from perdure.tools.shelves import Supplier
 
-SUPPLIERS: dict[str, Supplier] = {"own": own, "mcp": mcp}
+SUPPLIERS: dict[str, Supplier] = {"extensions": extensions, "own": own, "mcp": mcp}
 
 
 async def restock(run: Run, wanted: str | None = None) -> None:

@@ -13,12 +13,14 @@ from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest
 from temporalio.service import RPCError
 
 from perdure.errors import Conflict, PerdureError
+from perdure.extensions.loading import load
 from perdure.home import Home
 from perdure.memory.embeddings import Embeddings
 from perdure.models import credentials
 from perdure.settings import Settings, load_settings
 from perdure.store import probe
 from perdure.store.memory_index import has_vectors
+from perdure.text import printable
 from perdure.workspace import sandbox_fault
 from perdure_cli.service.instance import answer, holder, locate, without_passwords
 from perdure_cli.service.status import live_workers
@@ -160,6 +162,17 @@ def memory(settings: Settings) -> Finding:
     return Finding("ok", f"text search, and {settings.embeddings}")
 
 
+def extensions(settings: Settings) -> Finding:
+    if not settings.extensions:
+        return Finding("off", "turned off, gates included")
+    reports = load(settings).reports
+    if faults := "; ".join(f"{report.name}: {report.fault}" for report in reports if report.fault):
+        gate = any(report.gate and report.fault for report in reports)
+        effect = "No tool is called while a gate is broken. " if gate else ""
+        return Finding("broken" if gate else "warning", printable(faults), f"{effect}Mend or remove it, and reload.")
+    return Finding("ok", printable(", ".join(report.name for report in reports)) or "none")
+
+
 CHECKS: list[Callable[[Settings], Finding]] = [
     home,
     disk,
@@ -172,6 +185,7 @@ CHECKS: list[Callable[[Settings], Finding]] = [
     workers,
     model,
     memory,
+    extensions,
 ]
 REMOTE_CHECKS: list[Callable[[Settings], Finding]] = [api, workers]
 

@@ -6,6 +6,7 @@ import typer
 
 Port = Annotated[int | None, typer.Option(help="The API's port.", show_default="7480")]
 Bind = Annotated[str | None, typer.Option(help="The address that the API listens on.", show_default="127.0.0.1")]
+NoExtensions = Annotated[bool, typer.Option("--no-extensions", help="Load no extension, not even a gate.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -13,15 +14,20 @@ def up(
     no_worker: Annotated[bool, typer.Option("--no-worker", help="Leave the work to `perdure worker`.")] = False,
     port: Port = None,
     bind: Bind = None,
+    no_extensions: NoExtensions = False,
 ) -> None:
     """Run Postgres, Temporal, the API and a worker, in the foreground."""
     from perdure.settings import load_settings
     from perdure_cli.service.stack import run_stack
 
-    run_stack(load_settings(port=port, bind=bind), with_worker=not no_worker)
+    run_stack(
+        load_settings(port=port, bind=bind, extensions=False if no_extensions else None), with_worker=not no_worker
+    )
 
 
-def worker(supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False) -> None:
+def worker(
+    no_extensions: NoExtensions = False, supervised: Annotated[bool, typer.Option("--supervised", hidden=True)] = False
+) -> None:
     """Run one more worker, on your own servers or those of `perdure up`."""
     from perdure.settings import load_settings
     from perdure_cli.service.parts import follow_supervisor, run_part
@@ -31,17 +37,17 @@ def worker(supervised: Annotated[bool, typer.Option("--supervised", hidden=True)
 
     if published:
         published.wait()
-    run_part(run_worker, load_settings())
+    run_part(run_worker, load_settings(extensions=False if no_extensions else None))
 
 
-def api(port: Port = None, bind: Bind = None) -> None:
+def api(port: Port = None, bind: Bind = None, no_extensions: NoExtensions = False) -> None:
     """Run the API alone, on your own servers or those of `perdure up`."""
     from api.server import serve_api
     from perdure.settings import load_settings
     from perdure_cli.service.parts import run_part
     from workers.embedded.ports import require_free
 
-    settings = load_settings(port=port, bind=bind)
+    settings = load_settings(port=port, bind=bind, extensions=False if no_extensions else None)
     require_free(settings.port, settings.bind)
     run_part(serve_api, settings)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field, WithJsonSchema
 
 from perdure.errors import Conflict, Invalid, ToolError
+from perdure.extensions import registry
 from perdure.people import put_to_person
 from perdure.prompts import prompt
 from perdure.schema.approvals import Ask
@@ -28,6 +29,8 @@ _TEST = WithJsonSchema(
 def require_free(name: str) -> None:
     if name.lower() in DECLARED:
         raise Invalid(f"{name} is a built-in tool's; choose another", "name")
+    if name in registry.current.offers.tools:
+        raise Invalid(f"{name} is an extension's tool's; choose another", "name")
     if "__" in name:
         raise Invalid("two underscores in a row are kept for MCP servers' tools", "name")
     if keyword.iskeyword(name):
