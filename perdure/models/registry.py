@@ -4,6 +4,7 @@ import asyncio
 from typing import TYPE_CHECKING
 
 from perdure.errors import Invalid
+from perdure.extensions import registry
 from perdure.models.base import Model
 from perdure.schema.usage import Usage
 from perdure.settings import Settings
@@ -11,7 +12,15 @@ from perdure.settings import Settings
 if TYPE_CHECKING:
     from perdure.models.endpoint import Endpoint
 
-PROVIDERS = ("anthropic", "scripted")
+CLAUDE = "anthropic"
+"""The provider of a bare name. Its models share one endpoint, so `Models` makes them itself."""
+
+
+@registry.built_in.provider("scripted")
+def _scripted(file: str, settings: Settings) -> Model:
+    from perdure.models.scripted import Scripted
+
+    return Scripted(file, settings)
 
 
 def validate_name(name: str) -> None:
@@ -19,8 +28,8 @@ def validate_name(name: str) -> None:
 
 
 def _split(name: str) -> tuple[str, str]:
-    provider, rest = name.split(":", 1) if ":" in name else ("anthropic", name)
-    if provider not in PROVIDERS:
+    provider, rest = name.split(":", 1) if ":" in name else (CLAUDE, name)
+    if provider != CLAUDE and provider not in registry.providers():
         raise Invalid(
             f"there is no provider {provider!r}; write a Claude model's name, scripted:FILE, "
             "or anthropic:NAME for a name that holds a colon",
@@ -35,9 +44,14 @@ class Models:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._models: dict[str, Model] = {}
+        self._loaded = registry.current
         self._endpoint: Endpoint | None = None
 
     def get(self, name: str) -> Model:
+        if self._loaded is not registry.current:
+            withdrawn = tuple(f"{provider}:" for provider in self._loaded.offers.providers)
+            self._models = {known: model for known, model in self._models.items() if not known.startswith(withdrawn)}
+            self._loaded = registry.current
         if name not in self._models:
             self._models[name] = self._make(*_split(name))
         return self._models[name]
@@ -52,10 +66,8 @@ class Models:
             await self._endpoint.aclose()
 
     def _make(self, provider: str, name: str) -> Model:
-        if provider == "scripted":
-            from perdure.models.scripted import Scripted
-
-            return Scripted(name, self._settings)
+        if provider != CLAUDE:
+            return registry.providers()[provider](name, self._settings)
         from perdure.models.claude import Claude
 
         return Claude(name, self._anthropic(), self._settings)
