@@ -123,6 +123,7 @@ def _pollers(runtime: Runtime, dispatcher: Dispatcher, chores: Chores, host: str
             workflows=[JobWorkflow],
             activities=[jobs.advance, jobs.verify],
             max_concurrent_activities=runtime.settings.worker_jobs,
+            max_concurrent_activity_task_polls=2,  # Each poll that a frozen worker leaves open swallows one retry.
             **common,
         ),
         Worker(
