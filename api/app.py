@@ -9,6 +9,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from api import problems
 from api.guard import MAX_BODY, PROBES, Guard
+from api.mcp.route import McpRoute
 from api.routes import (
     access,
     agents,
@@ -67,6 +68,7 @@ def create_app(service: Service) -> FastAPI:
         proposals,
     ):
         app.include_router(subject.router)
+    app.add_route("/mcp", McpRoute(app), ["POST"], include_in_schema=False)  # type: ignore[arg-type]
 
     @app.get("/healthz", tags=["health"])
     async def healthz() -> dict[str, str]:

@@ -18,6 +18,7 @@ from perdure_cli import (
     extensions,
     jobs,
     lore,
+    mcp,
     memory,
     proposals,
     roles,
@@ -52,6 +53,7 @@ for command in (
     *(service.up, service.down, service.status, service.worker, service.api, doctor.doctor),
     *(upkeep.delete, upkeep.backup, upkeep.restore),
     access.audit,
+    mcp.mcp,
 ):
     app.command()(command)
 for group in (

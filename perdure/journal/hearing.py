@@ -22,7 +22,7 @@ def hear(state: State, message: m.Message, at: datetime) -> None:
             facts.hold_at = None
             _fresh_start(facts)
         case m.Cancel():
-            facts.cancel = message
+            facts.cancel = facts.cancel or message
         case m.Steer():
             facts.news.append(message)
             facts.steers.append(message.text)

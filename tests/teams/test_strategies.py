@@ -38,7 +38,7 @@ def playing(request):
         before = told.partition("STAGES ")[2].partition(".")[0]
         return then(append("answer", [40, 41, 42][int(me)]), f"STAGES {before}{me}.")
     if "You are in a debate" in system:
-        return then(append("scribble", me), f"ARGUMENT after {told.count('ARGUMENT')}")
+        return then(append("scribble", me), f"ARGUMENT after {told.count('argued in round')}")
     if "You judge a debate" in system:
         return then(append("answer", 42), f"Weighed {told.count('after 0')} openings, {told.count('after 2')} replies.")
     if "Examine it and vote" in system:

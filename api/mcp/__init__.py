@@ -1,0 +1,1 @@
+"""Perdure as an MCP server, so that any assistant can operate it."""
