@@ -1,0 +1,19 @@
+"""What a job knows of its world, its barriers and its regulator."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+
+class Trials(BaseModel):
+    facts: list[str] | None = None
+    """The world's, once a tool has changed them."""
+    fired: dict[str, int] = {}
+    """By barrier and tool."""
+    regulator: str | None = None
+    state: dict[str, Any] = {}
+    """That regulator's."""
+    told: list[str] = []
+    """Its notes that the model has been told, and that still stand."""
+    forgiven: bool = False
+    """A person has looked since the regulator last did."""

@@ -1,0 +1,123 @@
+"""Running the production cycle in this process, a turn at a time, on a clock that only the rig moves.
+
+    rig = Rig()
+    player = rig.enter(JobSpec(goal="…", world="service-repair"), seat=Planner())
+    while await player.turn():
+        rig.tick()
+
+For a world of your own making, such as one that several agents share, give `enter` their `surroundings`.
+"""
+
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+from typing import cast
+
+from perdure.control.regulators.base import Case
+from perdure.cycle import loop
+from perdure.journal.entries import ENTRY, Entry, Start
+from perdure.journal.fold import fold
+from perdure.journal.messages import Message
+from perdure.journal.state import Facts, opening
+from perdure.lab.memory import NOWHERE, MemoryLease, NoFolder, NoRows, NoSecrets
+from perdure.models.base import Model
+from perdure.run import CLOCK, Run
+from perdure.runtime import Intake, Runtime
+from perdure.schema.agents import AgentSpec
+from perdure.schema.jobs import SETTLED, JobSpec
+from perdure.settings import Settings
+from perdure.store.journal import Lease
+from perdure.surroundings import Surroundings
+from perdure.workspace import Workspace
+
+DAWN = datetime(2000, 1, 1, tzinfo=UTC)
+_SETTINGS = Settings.model_construct(home=NOWHERE, model="planner", embeddings="none")
+
+
+class MemoryRecords:
+    """Agents' records, in memory."""
+
+    def __init__(self) -> None:
+        self.cases: dict[tuple[str, str], dict[str, Case]] = {}
+
+    async def load(self, agent: str, regulator: str) -> list[Case]:
+        return list(self.cases.get((agent, regulator), {}).values())
+
+    async def save(self, agent: str, regulator: str, job: str, case: Case) -> None:
+        self.cases.setdefault((agent, regulator), {})[job] = case
+
+
+class Rig(Runtime):
+    """A runtime with no Postgres, sandbox or snapshots. What it runs depends on nothing but what it is given."""
+
+    has_disk = False
+
+    def __init__(self, settings: Settings = _SETTINGS) -> None:
+        super().__init__(settings, NoRows(), cast(Intake, SimpleNamespace(vault=NoSecrets())), None, None)
+        self.records: MemoryRecords = MemoryRecords()
+        self.time = DAWN
+        self._surroundings: dict[str, Surroundings | None] = {}
+
+    def tick(self, seconds: float = 1) -> None:
+        self.time += timedelta(seconds=seconds)
+
+    def enter(
+        self,
+        job: JobSpec,
+        agent: AgentSpec | None = None,
+        *,
+        seat: Model | None = None,
+        surroundings: Surroundings | None = None,
+    ) -> "Player":
+        """Without a `seat`, the job's model is found by its name, as on a worker."""
+        if not (job.world or surroundings):
+            raise ValueError("a job on a rig needs a world, or surroundings")
+        name = f"{job.agent}-{len(self._surroundings) + 1}"
+        self._surroundings[name] = surroundings
+        if seat:
+            job = job.model_copy(update={"model": f"seat:{name}"})
+            self.models.put(f"seat:{name}", seat)
+        return Player(self, MemoryLease(name, job.agent), job, agent or AgentSpec())
+
+    def workspace(self, lease: Lease, job: JobSpec) -> Workspace:
+        return NoFolder()
+
+    def surroundings(self, run: Run) -> Surroundings | None:
+        return self._surroundings[run.lease.job] or super().surroundings(run)
+
+
+class Player:
+    """One job on a rig."""
+
+    def __init__(self, rig: Rig, lease: MemoryLease, job: JobSpec, agent: AgentSpec) -> None:
+        self.lease, self._clock = lease, lambda: rig.time
+        self.run = Run(rig, lease, opening(job, agent))
+        token = CLOCK.set(self._clock)
+        self.run.state = fold([self.run.stage(Start(job=job, agent=agent))])
+        CLOCK.reset(token)
+
+    @property
+    def facts(self) -> Facts:
+        return self.run.facts
+
+    @property
+    def settled(self) -> bool:
+        """It has ended, or needs a person."""
+        return self.facts.standing.status in SETTLED and not self.run.has_mail
+
+    async def turn(self) -> bool:
+        """One cycle, as a worker would run it. Says whether the job can go on."""
+        token = CLOCK.set(self._clock)
+        try:
+            await loop.advance(self.run, 0)
+            if self.run.state.phase == "claimed":
+                await loop.verify(self.run)
+        finally:
+            CLOCK.reset(token)
+        return not self.settled
+
+    def send(self, message: Message) -> None:
+        """Mail, such as a teammate's `Tidings` or a person's `Resume`. It is read on the next turn."""
+        self.lease.send(message)
+
+    def journal(self) -> list[Entry]:
+        return [ENTRY.validate_json(link.body) for link in self.lease.links]
