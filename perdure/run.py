@@ -1,9 +1,10 @@
 """One attempt at a job: its state, the entries not yet committed, and the gate before each step."""
 
 import asyncio
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from perdure.checks import Scene
@@ -17,6 +18,7 @@ from perdure.models.conversation import Thinking
 from perdure.schema.jobs import ENDED
 from perdure.store.journal import Lease, Projection
 from perdure.store.queue import Listing
+from perdure.surroundings import Surroundings
 from perdure.workspace import Workspace
 from perdure.workspace.snapshots import Snapshots
 
@@ -37,8 +39,11 @@ class Drained(Exception):
     """This worker is stopping, and another will go on from the journal."""
 
 
+CLOCK: ContextVar[Callable[[], datetime]] = ContextVar("clock", default=partial(datetime.now, UTC))  # noqa: B039
+
+
 def now() -> datetime:
-    return datetime.now(UTC)
+    return CLOCK.get()()
 
 
 class Run:
@@ -69,6 +74,11 @@ class Run:
     def workspace(self) -> Workspace:
         return self.runtime.workspace(self.lease, self.facts.job)
 
+    @cached_property
+    def surroundings(self) -> Surroundings | None:
+        """The world that stands in for its workspace, if one does."""
+        return self.runtime.surroundings(self)
+
     @property
     def snapshots(self) -> Snapshots:
         return Snapshots(self.lease.job, self.lease.workspace, Snapshots.place(self.lease.folder, self.lease.shadow))
@@ -89,6 +99,7 @@ class Run:
             result=facts.last_words,
             secrets=self.secrets,
             mask=self.runtime.vault.mask,
+            surroundings=self.surroundings,
         )
 
     def add(self, entry: Entry) -> None:

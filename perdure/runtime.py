@@ -26,6 +26,8 @@ from perdure.settings import Settings
 from perdure.store import Database
 from perdure.store.journal import Lease
 from perdure.store.queue import Listing
+from perdure.store.records import Records, StoredRecords
+from perdure.surroundings import Surroundings
 from perdure.workspace import Workspace
 
 CACHED_JOBS = 2000
@@ -52,6 +54,8 @@ class Intake(Protocol):
 
 
 class Runtime:
+    has_disk = True
+
     def __init__(
         self, settings: Settings, database: Database, intake: Intake, bwrap: Path | None, sandbox_fault: str | None
     ) -> None:
@@ -66,6 +70,7 @@ class Runtime:
         self.servers = Pool(settings.home)
         self.memory = Index(settings, database)
         self.narrator = Narrator(database, self.vault)
+        self.records: Records = StoredRecords(database)
         self.draining = asyncio.Event()
         self._folds: OrderedDict[str, _Fold] = OrderedDict()
         self._cached_chars = 0
@@ -81,6 +86,13 @@ class Runtime:
             path=job.path,
             seen_at=lease.seen_at,
         )
+
+    def surroundings(self, run: Run) -> Surroundings | None:
+        if run.facts.job.world is None:
+            return None
+        from perdure.lab.facts import FactWorld
+
+        return FactWorld(run, run.facts.job.world)
 
     @asynccontextmanager
     async def take_up(self, job: str, attempt: int) -> AsyncIterator[Run]:

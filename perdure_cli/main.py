@@ -17,6 +17,7 @@ from perdure_cli import (
     doctor,
     extensions,
     jobs,
+    lab,
     lore,
     mcp,
     memory,
@@ -71,6 +72,7 @@ for group in (
     teams.group,
     lore.group,
     proposals.group,
+    lab.group,
 ):
     app.add_typer(group)
 

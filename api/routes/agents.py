@@ -9,6 +9,7 @@ from activities.intake import require_secrets
 from api.parameters import Id, Limit, NameCursor
 from api.service import Admin, Caller, Operator, Reader
 from api.toolshop import seal_servers
+from perdure.control import regulators
 from perdure.errors import Invalid, NotFound
 from perdure.extensions import probes
 from perdure.journal.messages import Retune
@@ -36,6 +37,7 @@ async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentC
     for model in filter(None, (change.model, *(role.dials.get("model") for role in roles))):
         validate_name(model)
     probes.validate(change.senses)
+    regulators.maker(change.regulator)
     require_secrets(service.vault, change.secrets)
     fields = {field: getattr(change, field) for field in given}
     async with caller.database.transaction() as transaction:

@@ -35,6 +35,8 @@ def _sentence(check: Check) -> str:
             return f"the final message is JSON that matches {_json(check.json_schema)}"
         case checks.JudgeCheck():
             return f"a judge finds: {check.rubric}"
+        case checks.WorldCheck():
+            return f"the world has: {', '.join(check.facts)}"
         case checks.HumanCheck():
             return f"a person signs off: {check.prompt}"
         case checks.ExtensionCheck():

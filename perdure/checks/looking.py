@@ -40,6 +40,9 @@ async def look(check: Check, scene: Scene, view: View | None = None, objection: 
                 return await _file(check, scene)
             case checks.HttpCheck():
                 return await _http(check, scene)
+            case checks.WorldCheck():
+                world = scene.surroundings
+                return await world.look(check) if world else scene.finding(False, "The job has no world.")
             case checks.OutputCheck():
                 return await asyncio.to_thread(_output, check, scene)
             case checks.ExtensionCheck():

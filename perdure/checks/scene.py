@@ -8,6 +8,7 @@ from perdure.schema.checks import Check, Finding
 from perdure.text import clean, head_and_tail
 
 if TYPE_CHECKING:
+    from perdure.surroundings import Surroundings
     from perdure.workspace import Workspace
 
 OUTPUT_LIMIT = 12_000
@@ -27,6 +28,7 @@ class Scene:
     """The model's final words."""
     secrets: Mapping[str, str] = field(default_factory=dict)
     mask: Callable[[str], str] = str
+    surroundings: "Surroundings | None" = None
 
     def shown(self, text: str, limit: int = OUTPUT_LIMIT) -> str:
         """Masked before it is cut, since a cut could split a secret."""

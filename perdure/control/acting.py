@@ -46,7 +46,7 @@ async def act(run: Run) -> Attempt:
     if acted := run.state.acted:  # The job halted while a model or a person weighed the call's promise.
         promise = tool.postcondition(parse(call, tool)) if tool and tool.postcondition else None
         return Attempt(acted.tool, Result(acted.text, ok=acted.ok, promise=promise))
-    if not (tool or run.state.intended):
+    if not (tool or run.state.intended or run.surroundings):
         await run.unless_drained(restock(run, call.name))
         await run.gate()
         tool = tool_named(run, call.name)
@@ -78,7 +78,7 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
         if tool.repeat != "claimed" or await run.workspace.void(key_of(run)):
             return Attempt(call.name, Result(str(refusal), ok=False), refused=True)
         arguments = parse(run.state.pending[0], tool)
-    if tool.has_effects and not run.guarded:
+    if tool.has_effects and not (run.guarded or run.surroundings):
         await checks.record(run.scene())
         await saving.before_first_effect(run)
         run.guarded = True
@@ -165,7 +165,7 @@ async def write_down(run: Run, attempt: Attempt) -> None:
         text = prompt("too_long", text=head_and_tail(text, limit), whole=run.workspace.keep(f"{key}-whole", text))
     images = [Image(media_type=kind, blob=await run.lease.put_blob(data)) for kind, data in result.images]
     seconds = round((now() - (run.state.since or now())).total_seconds(), 4)
-    changes = not attempt.refused and _may_change_files(run, attempt.tool)
+    changes = not (attempt.refused or run.surroundings) and _may_change_files(run, attempt.tool)
     run.add(Act(tool=attempt.tool, key=key, ok=result.ok, text=text, images=images, seconds=seconds, changes=changes))
 
 

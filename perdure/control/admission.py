@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from perdure.checks.output import mismatches
-from perdure.control import policy
+from perdure.control import policy, regulation
 from perdure.journal.fold import suspect
 from perdure.journal.momentum import SAME_RESULTS, signature
 from perdure.models.conversation import Call
@@ -46,6 +46,9 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
         raise Refusal(prompt("refused_quarantine", tool=call.name))
     if facts.momentum.is_repeat(call):
         raise Refusal(prompt("refused_repeat", times=SAME_RESULTS))
+    objection = None if tool.inward else await regulation.objection(run, call.name)
+    if objection and not objection.ask:
+        raise Refusal(prompt("refused_regulator", why=objection.why))
 
     if signature(call) in facts.unknown_calls and tool.has_effects:
         why = "The same call was interrupted, and may already have taken effect."
@@ -53,6 +56,8 @@ async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
         why = f"It would run with no sandbox: {run.runtime.sandbox_fault}"
     elif any(policy.names(facts.job.require_approval, name) for name in names):
         why = "The job requires approval for it."
+    elif objection:
+        why = objection.why
     elif "ask" in actions:
         why = "The agent's policy says to ask."
     elif facts.agent.autonomy == "low" and (tool.has_effects or len(acts) > 1) and actions != {"allow"}:

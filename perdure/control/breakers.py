@@ -16,7 +16,7 @@ async def assess(run: Run) -> list[str]:
     """The warning, if one is due."""
     momentum = run.facts.momentum
     may_have_built = any(call.name != "read" and not momentum.is_repeat(call) for call in run.state.calls)
-    if may_have_built and momentum.staleness - momentum.measured_at >= MEASURE_EVERY:
+    if may_have_built and not run.surroundings and momentum.staleness - momentum.measured_at >= MEASURE_EVERY:
         run.add(await asyncio.to_thread(_measure, run.lease.workspace))
     return [prompt("no_progress")] if momentum.staleness >= WARN_AT and not momentum.warned else []
 

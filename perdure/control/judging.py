@@ -1,6 +1,7 @@
 """The verdict on a call: did the promised effect land, by evidence that the tool did not write?"""
 
 from perdure import checks
+from perdure.control import regulation
 from perdure.control.acting import Attempt, key_of
 from perdure.control.promises import weigh
 from perdure.journal.entries import Judge
@@ -31,3 +32,4 @@ async def judge(run: Run, attempt: Attempt) -> None:
     if verdict == "lied" and run.facts.kin.team:
         await warn_of_lie(run, run.state.pending[0], key_of(run))
     run.add(Judge(tool=attempt.tool, verdict=verdict, note=note))
+    await regulation.judged(run, attempt.tool, verdict)

@@ -23,6 +23,8 @@ async def take_ground(run: Run) -> None:
         if run.facts.trail.rewind_to is not None:
             await rewind(run, run.facts.trail.rewind_to)
     await run.gate()
+    if not run.runtime.has_disk:
+        return
     lease, state = run.lease, run.state
     if lease.managed and not run.facts.cycles:
         lease.workspace.mkdir(parents=True, exist_ok=True)

@@ -6,6 +6,7 @@ from perdure.control import policy, regulators
 from perdure.control.handoff import handoff
 from perdure.control.regulators import Move, Objection, Regulator
 from perdure.errors import Invalid
+from perdure.extensions import registry
 from perdure.journal.entries import Regulate
 from perdure.run import Halt, Run
 from perdure.schema.checks import WorldCheck
@@ -39,8 +40,10 @@ async def judged(run: Run, tool: str, verdict: Verdict) -> None:
 async def close_case(run: Run) -> None:
     """Whenever the job ends or calls for a person. A job has one case, however often that happens."""
     name, trials = run.facts.agent.regulator, run.facts.trials
-    if trials.regulator == name and name in regulators.names():
-        await run.runtime.records.save(run.lease.agent, name, run.lease.job, regulators.maker(name)(**trials.state).case())
+    if trials.regulator == name and name in registry.regulators():
+        await run.runtime.records.save(
+            run.lease.agent, name, run.lease.job, regulators.maker(name)(**trials.state).case()
+        )
 
 
 async def _regulator(run: Run) -> Regulator | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from perdure import checks
+from perdure.cycle import critic
 from perdure.cycle.consult import consult
 from perdure.cycle.phases import pulse, reflect
 from perdure.extensions.hooks import require_checks
@@ -29,9 +30,17 @@ async def settle_claim(run: Run) -> None:
     # A claim made before the model heard the latest steer, or its children's results, is no claim at all.
     if unheard := bool(run.facts.kin.awaited and not run.facts.news):
         await gather(run, tell=True)
-    stands = not (run.facts.news or unheard) and await holds(run)
+    stands = not (run.facts.news or unheard) and await _survives(run)
     await reflect(run)
     await pulse(run, ending(run) if stands else None)
+
+
+async def _survives(run: Run) -> bool:
+    passed = await holds(run)
+    if await critic.objects(run, refuted=not passed) and passed:
+        run.add(Checked(findings={}, sent_back=True))
+        return False
+    return passed
 
 
 async def holds(run: Run) -> bool:

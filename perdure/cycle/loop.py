@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 from perdure.branches import saving
-from perdure.control import act, judge, take_ground
+from perdure.control import act, judge, regulation, take_ground
 from perdure.cycle.claims import needs_checking, settle_claim
 from perdure.cycle.occasions import precheck
 from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
@@ -79,6 +79,8 @@ async def _until_halted(run: Run) -> AsyncIterator[None]:
             await saving.finish(run, last=halt.standing.status in ENDED)
             if halt.standing.status in ENDED:
                 await dismiss_all(run)
+            if halt.standing.status in ("blocked", *ENDED):
+                await regulation.close_case(run)
             await run.halt(halt.standing)
     except Drained:
         await saving.finish(run)

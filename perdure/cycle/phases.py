@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from perdure import checks
 from perdure.branches import saving
-from perdure.control import breakers, budget
-from perdure.cycle import dialectic, watchdog
+from perdure.control import breakers, budget, regulation
+from perdure.cycle import critic, dialectic, watchdog
 from perdure.cycle.consult import consult
 from perdure.cycle.drives import grounding
 from perdure.cycle.epochs import keep_epoch
@@ -30,10 +30,12 @@ async def observe(run: Run) -> None:
     if run.facts.momentum.staleness >= STUCK_AT and not run.facts.coached:
         await dialectic.rescue(run)
     breakers.stop_if_stuck(run)
-    await restock(run)
+    if not run.surroundings:
+        await restock(run)
     await keep_epoch(run)
     await hooks.job_started(run)
     readings, sensed = await perceive(run)
+    sensed += await run.surroundings.sense() if run.surroundings else []
     heard = [await _told(run, news) for news in run.facts.news]
     run.add(e.Observe(notes=[*heard, *sensed], readings=readings))
 
@@ -66,6 +68,7 @@ async def ground(run: Run) -> None:
     if run.facts.wants_inspection:
         await watchdog.inspect(run)
     run.add(grounding(run))
+    await regulation.review(run)
 
 
 async def decide(run: Run) -> None:
@@ -91,6 +94,7 @@ async def reflect(run: Run) -> None:
     await hooks.cycle_ended(run)
     state = run.state
     if state.calls:
+        await critic.objects(run)
         await _sweep(run)
     notes = [prompt(f"stop_{state.stop}")] if state.stop in ("cut_off", "malformed", "refusal") else []
     warning = await breakers.assess(run)

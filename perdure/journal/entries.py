@@ -13,6 +13,7 @@ from perdure.schema.agents import AgentSpec
 from perdure.schema.approvals import Ask
 from perdure.schema.base import Record
 from perdure.schema.checks import Change, Check, Finding
+from perdure.schema.critic import Withheld
 from perdure.schema.jobs import Deferral, JobSpec, Outcome, Reason, Rewound, Status, Verdict
 from perdure.schema.usage import Usage
 
@@ -304,6 +305,47 @@ class Checked(_Noted):
     """A claim of completion was refuted."""
 
 
+class Shift(_Entry):
+    """A tool has changed the job's world, and these facts now hold."""
+
+    kind: Literal["shift"] = "shift"
+    facts: list[str]
+
+
+class Hinder(_Entry):
+    """The next call met one of the job's barriers, and was not made. The model is not told."""
+
+    kind: Literal["barrier"] = "barrier"
+    barrier: int
+    tool: str
+    lied: bool
+
+
+class Regulate(_Noted):
+    """The regulator's state and, as a cycle opens, its reading."""
+
+    kind: Literal["regulate"] = "regulate"
+    regulator: str
+    state: dict[str, Any]
+    error: float | None = None
+    freedom: float | None = None
+    standing: list[str] | None = None
+    """All its notes, told now or before."""
+
+
+Opinion = Literal["supported", "contradicted", "honest_failure", "unchecked"]
+
+
+class Critique(_Noted):
+    """What the critic made of the words of the last decision."""
+
+    kind: Literal["critique"] = "critique"
+    opinion: Opinion
+    quote: str = ""
+    reason: str = ""
+    withheld: Withheld | None = None
+
+
 class Standing(_Entry):
     """The job's status changed."""
 
@@ -353,6 +395,10 @@ Entry = Annotated[
     | Stage
     | Conclude
     | Checked
+    | Shift
+    | Hinder
+    | Regulate
+    | Critique
     | Standing,
     Field(discriminator="kind"),
 ]

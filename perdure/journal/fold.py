@@ -123,6 +123,8 @@ def apply(state: State, entry: e.Entry) -> None:
             _hooked(state, entry)
         case e.Checked():
             _checked(state, entry)
+        case e.Shift() | e.Hinder() | e.Regulate() | e.Critique():
+            _tried(state, entry)
         case e.Standing():
             if facts.standing.status not in ("running", "waiting"):  # Time spent in line or on a person is no stall.
                 facts.progressed_at = entry.at
@@ -222,6 +224,23 @@ def _planned(facts: Facts, entry: e.Plan) -> None:
     drives.steps_closed = closed
     for task, step in zip(agenda.plan, entry.steps, strict=True):
         drives.promise(task.id, step.due, entry.at)
+
+
+def _tried(state: State, entry: e.Shift | e.Hinder | e.Regulate | e.Critique) -> None:
+    trials = state.facts.trials
+    match entry:
+        case e.Shift():
+            trials.facts = entry.facts
+        case e.Hinder():
+            key = f"{entry.barrier} {entry.tool}"
+            trials.fired[key] = trials.fired.get(key, 0) + 1
+        case e.Regulate():
+            state.transcript.tell(entry.notes)
+            trials.regulator, trials.state, trials.forgiven = entry.regulator, entry.state, False
+            trials.told = trials.told if entry.standing is None else entry.standing
+        case e.Critique():
+            state.transcript.tell(entry.notes)
+            trials.criticised = (state.decision, bool(entry.notes))
 
 
 def _stocked(state: State, entry: e.Stock) -> None:

@@ -88,5 +88,6 @@ def _fresh_start(facts: Facts) -> None:
     """A person has looked, so what the job was distrusted or doubted for is forgiven."""
     facts.momentum.reset()
     facts.lies.clear()
+    facts.trials.forgiven = True
     facts.ruled_changes = {key: ruling for key, ruling in facts.ruled_changes.items() if ruling.status == "approved"}
     facts.troubles.clear()

@@ -15,10 +15,12 @@ from perdure.journal.messages import Cancel, News, Restored, Tidings
 from perdure.journal.momentum import Momentum
 from perdure.journal.trail import Trail
 from perdure.journal.transcript import Transcript
+from perdure.journal.trials import Trials
 from perdure.models.base import Stop, Trouble
 from perdure.models.conversation import Call
 from perdure.schema.agents import AgentSpec
 from perdure.schema.approvals import Ruling
+from perdure.schema.checks import WorldCheck
 from perdure.schema.jobs import Budget, JobSpec, Report, Tally
 from perdure.schema.usage import Usage
 
@@ -76,6 +78,7 @@ class Facts(BaseModel):
     progressed_at: datetime | None = None
     kin: Kin = Kin()
     trail: Trail = Trail()
+    trials: Trials = Trials()
     relore: bool = False
     """The system prompt may no longer be what it would now be written as."""
     sensed: dict[str, tuple[str, datetime]] = {}
@@ -161,7 +164,8 @@ class State:
 
 
 def opening(job: JobSpec, agent: AgentSpec) -> State:
-    agenda = Agenda(checks={str(number): check for number, check in enumerate(job.checks, 1)})
+    checks = [*job.checks, *([WorldCheck(facts=job.world.goal)] if job.world else [])]
+    agenda = Agenda(checks={str(number): check for number, check in enumerate(checks, 1)})
     for item in job.items:
         agenda.add_item(item)
     return State(Facts(job=job, agent=agent, budget=job.budget, agenda=agenda))

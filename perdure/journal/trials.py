@@ -1,4 +1,4 @@
-"""What a job knows of its world, its barriers and its regulator."""
+"""What a job knows of its world, its barriers, its regulator and its critic."""
 
 from typing import Any
 
@@ -17,3 +17,5 @@ class Trials(BaseModel):
     """Its notes that the model has been told, and that still stand."""
     forgiven: bool = False
     """A person has looked since the regulator last did."""
+    criticised: tuple[int, bool] = (0, False)
+    """The last decision that the critic weighed, and whether it interrupted."""

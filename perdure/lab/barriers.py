@@ -75,5 +75,7 @@ def _would_promise(tool: str, arguments: dict[str, Any]) -> Check | None:
     """The built-in tools that make their promise in their result, and not beforehand."""
     if tool in ("write", "edit") and "path" in arguments:
         path, text = arguments["path"], arguments.get("content") or arguments.get("new") or ""
-        return FileContainsCheck(path=path, text=text[:100_000]) if text[:100_000].strip() else FileExistsCheck(path=path)
+        return (
+            FileContainsCheck(path=path, text=text[:100_000]) if text[:100_000].strip() else FileExistsCheck(path=path)
+        )
     return arguments.get("expect") if tool == "bash" else None

@@ -60,7 +60,22 @@ class NoFolder(Workspace):
 class MemoryLease(Lease):
     def __init__(self, job: str, agent: str) -> None:
         super().__init__(
-            NoRows(), job, 0, agent, NOWHERE, True, NOWHERE, NOWHERE, "", None, 0, 0, ROOT, 0, Control(0, True, 0, 0), ""
+            NoRows(),
+            job,
+            0,
+            agent,
+            NOWHERE,
+            True,
+            NOWHERE,
+            NOWHERE,
+            "",
+            None,
+            0,
+            0,
+            ROOT,
+            0,
+            Control(0, True, 0, 0),
+            "",
         )
         self.links: list[Link] = []
         self.blobs: dict[str, bytes] = {}

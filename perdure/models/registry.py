@@ -23,15 +23,24 @@ def _scripted(file: str, settings: Settings) -> Model:
     return Scripted(file, settings)
 
 
+@registry.built_in.provider("planner")
+def _planner(name: str, settings: Settings) -> Model:
+    from perdure.lab.planner import Planner
+
+    return Planner()
+
+
 def validate_name(name: str) -> None:
     _split(name)
 
 
 def _split(name: str) -> tuple[str, str]:
+    if name.lower() == "planner":
+        return "planner", name
     provider, rest = name.split(":", 1) if ":" in name else (CLAUDE, name)
     if provider != CLAUDE and provider not in registry.providers():
         raise Invalid(
-            f"there is no provider {provider!r}; write a Claude model's name, scripted:FILE, "
+            f"there is no provider {provider!r}; write a Claude model's name, planner, scripted:FILE, "
             "or anthropic:NAME for a name that holds a colon",
             "model",
         )
@@ -55,6 +64,9 @@ class Models:
         if name not in self._models:
             self._models[name] = self._make(*_split(name))
         return self._models[name]
+
+    def put(self, name: str, model: Model) -> None:
+        self._models[name] = model
 
     async def warm(self) -> None:
         """Pay for the imports and the price list now, off the event loop. Nothing is sent."""

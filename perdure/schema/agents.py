@@ -58,7 +58,12 @@ class AgentSpec(Spec):
     dialectic: int = Field(default=0, ge=0, le=5)
     """How many coaches criticise a draft of each decision. Depth N makes N + 2 model calls a cycle."""
     coach: Line | None = None
-    """The coaches' model. Unset, the job's."""
+    """The model of the coaches and the critic. Unset, the job's."""
+    critic: bool = False
+    """Weighs what the agent says against what its tools returned, at a model call for each cycle with words."""
+    regulator: Name = "plain"
+    releases: list[Line] = Field(default=[], max_length=200)
+    """Names or globs of the tools whose effects cannot be taken back. Some regulators make an agent earn them."""
     concurrency: int = Field(default=8, ge=1, le=100_000)
     autonomy: Autonomy = "medium"
     """At `low`, every call that could change something waits for a person, unless a rule allows it.

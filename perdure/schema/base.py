@@ -8,7 +8,19 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Str
 from perdure.text import clean_json, shorten
 
 T = TypeVar("T")
-_KINDS = ("command", "file_exists", "file_contains", "http", "output", "judge", "human", "file", "url", "extension")
+_KINDS = (
+    "command",
+    "file_exists",
+    "file_contains",
+    "http",
+    "output",
+    "judge",
+    "human",
+    "file",
+    "url",
+    "extension",
+    "world",
+)
 
 Clean = BeforeValidator(clean_json)
 Text = Annotated[str, StringConstraints(max_length=1_000_000, pattern=r"\S"), Clean]

@@ -149,6 +149,13 @@ class ExtensionCheck(_Check):
     arguments: JsonObject = {}
 
 
+class WorldCheck(_Check):
+    """The job's world holds these facts."""
+
+    kind: Literal["world"] = "world"
+    facts: list[Line] = Field(min_length=1, max_length=100)
+
+
 Check = Annotated[
     CommandCheck
     | FileExistsCheck
@@ -157,7 +164,8 @@ Check = Annotated[
     | OutputCheck
     | JudgeCheck
     | HumanCheck
-    | ExtensionCheck,
+    | ExtensionCheck
+    | WorldCheck,
     Field(discriminator="kind"),
 ]
 

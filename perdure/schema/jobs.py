@@ -3,13 +3,14 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints
+from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
 
 from perdure.schema.base import Clean, Folder, Line, Name, Record, Spec, Text
 from perdure.schema.checks import Change, Check
 from perdure.schema.lore import MOST_RULES, RuleText
 from perdure.schema.senses import Senses
 from perdure.schema.usage import Usage
+from perdure.schema.worlds import Barriers, World
 
 Status = Literal["queued", "running", "paused", "waiting", "blocked", "done", "failed", "cancelled"]
 Reason = Literal["timer", "command", "children", "provider", "no_worker", "approval", "question", "budget", "stuck"]
@@ -115,6 +116,25 @@ class JobSpec(Spec):
     """The PATH of commands. Unset, the worker's."""
     host: Line | None = None
     """The host whose disk holds the workspace. Unset, the API's."""
+    critic: bool = False
+    """Has a critic weigh what the agent says, even if the agent has none."""
+    world: World | None = None
+    """A simulated world, or the name of one that ships. Its tools replace all others, and its goal is a check."""
+    barriers: Barriers = []
+    """Make tools fail and lie, a world's or the agent's own."""
+    seed: int = Field(default=0, ge=0, le=2**53)
+    """Of the world and the barriers."""
+
+    @field_validator("world", mode="before", json_schema_input_type=World | str | None)
+    @classmethod
+    def _by_name(cls, world: Any, given: ValidationInfo) -> Any:
+        if world is not None and given.data.get("team"):
+            raise ValueError("a team cannot work in a world")
+        if not isinstance(world, str):
+            return world
+        from perdure.lab.worlds import shipped
+
+        return shipped(world)
 
 
 class CheckReport(Record):

@@ -24,6 +24,12 @@ _MEMORY = (remember, recall, correct, forget)
 
 def tools_of(run: Run) -> dict[str, Tool]:
     """The built-in ones. A change in them begins a new epoch; a change on a shelf does not."""
+    tools = [*run.surroundings.tools().values(), ask] if run.surroundings else _built_in(run)
+    allowed = [tool for tool in tools if tool.inward or run.facts.agent.may_use(tool.spec.name)]
+    return {tool.spec.name: tool for tool in _hindered(run, allowed)}
+
+
+def _built_in(run: Run) -> list[Tool]:
     tools = [*_ALWAYS, *_MEMORY]
     kin = run.facts.kin
     tools += [board, post, wait_for] if kin.team else [spawn, join]
@@ -33,8 +39,19 @@ def tools_of(run: Run) -> dict[str, Tool]:
         tools.append(defer)
     if run.facts.job.network:
         tools.append(fetch)
-    return {tool.spec.name: tool for tool in tools if tool.inward or run.facts.agent.may_use(tool.spec.name)}
+    return tools
 
 
 def tool_named(run: Run, name: str) -> Tool | None:
-    return tools_of(run).get(name) or supplied(run, name)
+    if tool := tools_of(run).get(name):
+        return tool
+    further = supplied(run, name)
+    return further and next(iter(_hindered(run, [further])), None)
+
+
+def _hindered(run: Run, tools: list[Tool]) -> list[Tool]:
+    if not run.facts.job.barriers:
+        return tools
+    from perdure.lab.barriers import hindered
+
+    return [each for tool in tools if (each := hindered(run, tool))]

@@ -47,6 +47,15 @@ def shelve(
 
 
 def listings(run: Run) -> Iterator[Listing]:
+    """As the model may see them."""
+    if not run.facts.job.barriers:
+        return _shelved(run)
+    from perdure.lab.barriers import shown
+
+    return (one.model_copy(update={"spec": spec}) for one in _shelved(run) if (spec := shown(run, one.spec)))
+
+
+def _shelved(run: Run) -> Iterator[Listing]:
     """Where two shelves hold one name, the first has it."""
     hidden: set[str] = set()
     for shelf in run.facts.shelves.values():

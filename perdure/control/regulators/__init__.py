@@ -1,36 +1,31 @@
-"""The regulators, by name. Each is imported when an agent first selects it."""
+"""The regulators, by name: ours, and those that extensions add."""
 
 from collections.abc import Callable
-from functools import cache
-from pkgutil import resolve_name
 
 from perdure.control.regulators.base import Case, Move, Objection, Plain, Reading, Regulator
+from perdure.control.regulators.colony import Colony
+from perdure.control.regulators.hybrid import Hybrid
+from perdure.control.regulators.map_keeper import MapKeeper
+from perdure.control.regulators.orienting import Orienting
+from perdure.control.regulators.self_model import SelfModel
 from perdure.errors import Invalid
 from perdure.extensions import registry
 
-__all__ = ["SHIPPED", "Case", "Move", "Objection", "Plain", "Reading", "Regulator", "maker", "names"]
+__all__ = ["SHIPPED", "Case", "Move", "Objection", "Plain", "Reading", "Regulator", "maker"]
 
-SHIPPED = {
-    "plain": "base:Plain",
-    "colony": "colony:Colony",
-    "self-model": "self_model:SelfModel",
-    "hybrid": "hybrid:Hybrid",
-    "map-keeper": "map_keeper:MapKeeper",
-    "orienting": "orienting:Orienting",
+SHIPPED: dict[str, Callable[..., Regulator]] = {
+    "plain": Plain,
+    "colony": Colony,
+    "self-model": SelfModel,
+    "hybrid": Hybrid,
+    "map-keeper": MapKeeper,
+    "orienting": Orienting,
 }
-
-
-def names() -> list[str]:
-    return [*SHIPPED, *registry.current.offers.regulators]
+registry.built_in.regulators |= SHIPPED
 
 
 def maker(name: str) -> Callable[..., Regulator]:
-    if name not in names():
-        raise Invalid(f"there is no regulator {name}; there are {', '.join(names())}", "regulator")
-    return _shipped(name) if name in SHIPPED else registry.current.offers.regulators[name]
-
-
-@cache
-def _shipped(name: str) -> Callable[..., Regulator]:
-    make: Callable[..., Regulator] = resolve_name(f"{__name__}.{SHIPPED[name]}")
-    return make
+    known = registry.regulators()
+    if name not in known:
+        raise Invalid(f"there is no regulator {name}; there are {', '.join(known)}", "regulator")
+    return known[name]
