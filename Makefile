@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint soak chaos fixtures live constraints
+.PHONY: demo test lint soak chaos fixtures live bench docs constraints
 
 demo: .venv/.installed  ## Run a real job, with a scripted model and a killed worker.
 	$(BIN)/perdure demo
@@ -26,6 +26,15 @@ fixtures: .venv/.installed-dev  ## Record the histories and the database that la
 
 live: .venv/.installed-dev .venv/.installed-live  ## A job against llama.cpp, and against Claude if a key is set.
 	$(BIN)/pytest -m live --timeout 1800 tests/live
+
+bench: .venv/.installed-dev  ## Perdure beside its peers, and then each of its own paths. Run it on an idle machine.
+	$(BIN)/uv venv -q --allow-existing .venv/peers
+	$(BIN)/uv pip install -q -p .venv/peers -r benchmarks/peers/requirements.txt
+	$(BIN)/python -m benchmarks.peers .venv/peers/bin/python --repeats 3 --plot docs/images/peers.svg
+	$(BIN)/python -m benchmarks.paths
+
+docs: .venv/.installed-dev  ## Write the reference from the code.
+	$(BIN)/python -m docs.generate
 
 constraints: $(BIN)/uv  ## Pin every dependency to its newest release.
 	$(BIN)/uv pip compile -q --upgrade --universal --python-version 3.11 --all-extras --no-header --no-annotate \
