@@ -116,6 +116,8 @@ class Pulse(_Entry):
 
 
 class Start(_Entry):
+    """The job and its agent, as they were when it began."""
+
     kind: Literal["start"] = "start"
     job: JobSpec
     agent: AgentSpec
@@ -146,6 +148,8 @@ class Epoch(_Entry):
 
 
 class Input(_Entry):
+    """A message from the inbox."""
+
     kind: Literal["input"] = "input"
     mail: int
     message: Message
@@ -206,11 +210,15 @@ class PlanStep(Record):
 
 
 class Plan(_Entry):
+    """The agent's own plan, which replaces its last."""
+
     kind: Literal["plan"] = "plan"
     steps: list[PlanStep]
 
 
 class Defer(_Entry):
+    """The agent has set an item aside."""
+
     kind: Literal["defer"] = "defer"
     item: str
     deferral: Deferral
@@ -268,6 +276,8 @@ class Rewind(_Entry):
 
 
 class Spawn(_Entry):
+    """A child job was made."""
+
     kind: Literal["spawn"] = "spawn"
     child: str
     agent: str
@@ -276,6 +286,8 @@ class Spawn(_Entry):
 
 
 class Join(_Noted):
+    """The results and files of these children were taken in."""
+
     kind: Literal["join"] = "join"
     children: list[str]
 

@@ -55,6 +55,7 @@ class AgentSpec(Spec):
     language: Line | None = None
     """Of its replies. Unset, the service's."""
     senses: Senses = []
+    """Those of each of its jobs, besides the job's own."""
     dialectic: int = Field(default=0, ge=0, le=5)
     """How many coaches criticise a draft of each decision. Depth N makes N + 2 model calls a cycle."""
     coach: Line | None = None
@@ -65,17 +66,24 @@ class AgentSpec(Spec):
     releases: list[Line] = Field(default=[], max_length=200)
     """Names or globs of the tools whose effects cannot be taken back. Some regulators make an agent earn them."""
     concurrency: int = Field(default=8, ge=1, le=100_000)
+    """How many of its jobs run at once."""
     autonomy: Autonomy = "medium"
     """At `low`, every call that could change something waits for a person, unless a rule allows it.
     At `high`, a question that has a default takes it without waiting."""
     policy: list[Rule] = Field(default=[], max_length=200)
+    """Rules that allow, deny or ask about calls. The first that matches decides."""
     approval_seconds: float = Field(default=7 * 86_400, gt=0, le=10**9)
     """How long an approval waits before it counts as denied."""
     budget: DailyBudget = DailyBudget()
+    """For all its jobs together, in a UTC day."""
     mcp_servers: McpServers = {}
+    """By name. Their tools are `NAME__TOOL`."""
     tool_limits: ToolLimits = ToolLimits()
+    """For each call of a tool that it wrote."""
     secrets: list[SecretName] = Field(default=[], max_length=100)
+    """Given to the commands of all its jobs."""
     inherited: Inherited | None = Field(default=None, json_schema_extra={"readOnly": True})
+    """What its roles gave it. It cannot be set."""
 
     @property
     def roles(self) -> list[str]:

@@ -30,8 +30,11 @@ SecretName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]{0
 
 class Budget(Spec):
     cycles: int = Field(default=1000, gt=0, le=10**9)
+    """Decisions of the model."""
     usd: float = Field(default=20, gt=0, le=10**9)
+    """Dollars, for every model call made for the job."""
     tokens: int = Field(default=50_000_000, gt=0, le=10**15)
+    """Input, output and cached alike."""
     seconds: float | None = Field(default=None, gt=0, le=10**9)
     """Wall-clock time from the job's first cycle."""
 
@@ -86,19 +89,25 @@ class Lineup(Spec):
 
 class JobSpec(Spec):
     goal: Text
+    """What to achieve."""
     agent: Name = "default"
+    """Who works on it."""
     model: Line | None = None
     """Unset, the agent's."""
     workspace: Folder | None = None
     """Unset, a fresh folder."""
     checks: list[Check] = Field(default=[], max_length=100)
+    """What must hold for the job to be verified."""
     items: list[ItemSpec] = Field(default=[], max_length=MAX_ITEMS)
+    """Parts of the goal, in order, each with its own checks."""
     budget: Budget = Budget()
+    """The job is blocked when any part is spent."""
     deadline: AwareDatetime | None = None
     """The model is reminded as it nears. Unlike the budget's `seconds`, it stops nothing."""
     lore: list[RuleText] = Field(default=[], max_length=MOST_RULES)
     """Standing rules for this job alone."""
     senses: Senses = []
+    """Files, commands and URLs to show the model whenever they change."""
     require_approval: Globs = []
     """Tools whose every call waits for a person."""
     require_plan: bool = False
@@ -110,6 +119,7 @@ class JobSpec(Spec):
     team: Lineup | None = None
     """Has a team pursue the goal. The budget then covers all its members."""
     network: bool = False
+    """Lets commands and `fetch` reach public addresses."""
     secrets: list[SecretName] = Field(default=[], max_length=100)
     """Given to commands as environment variables, besides the agent's."""
     path: Annotated[str, StringConstraints(max_length=32_768), Clean] | None = None
