@@ -144,6 +144,6 @@ class Vault:
         settings = self._settings
         keys = [self._token, *credentials.keys(self._home), urlsplit(settings.database_url or "").password or ""]
         given = (settings.temporal_api_key, settings.secret_key, settings.embeddings_key)
-        keys += [key.get_secret_value() for key in given if key]
+        keys += [key.get_secret_value() for key in (*given, *(e.key for e in settings.endpoints.values())) if key]
         # A short one, such as a local database's password, is likely a common word.
         return {f"of the service {number}": key for number, key in enumerate(keys, 1) if len(key) >= 12}

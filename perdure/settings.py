@@ -10,6 +10,7 @@ from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from perdure.errors import Invalid
+from perdure.schema.models import Endpoints
 
 
 class Settings(BaseSettings):
@@ -69,6 +70,8 @@ class Settings(BaseSettings):
     """How long a model may be silent before the call is given up and tried again."""
     model_concurrency: int = Field(default=64, ge=1)
     """The most calls that one worker has open to one provider."""
+    endpoints: Endpoints = {}
+    """Further servers of models, by the name that goes before the colon."""
     prices: dict[str, tuple[float, float]] = {}
     """Dollars per million input and output tokens, by model, where the price list has none."""
 
@@ -116,6 +119,7 @@ def load_settings(**flags: Any) -> Settings:
         first = error.errors()[0]
         name = str(first["loc"][0])
         cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        raise Invalid(f"{cause} (see {file} and PERDURE_{name.upper()})", name) from None
+        field = ".".join(map(str, first["loc"])) if name == "endpoints" else name
+        raise Invalid(f"{cause.removeprefix('Value error, ')} (see {file} and PERDURE_{name.upper()})", field) from None
     except ValueError as error:
         raise Invalid(f"{error}; lists and tables in the environment are written as JSON") from None

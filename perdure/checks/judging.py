@@ -1,22 +1,23 @@
 """Have a model weigh the work against a rubric."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from pydantic import BaseModel, StrictBool
+from pydantic import BaseModel, Field, StrictBool, TypeAdapter
 
 from perdure.checks.exhibits import gather
-from perdure.checks.output import output_of
 from perdure.checks.scene import Scene
-from perdure.models.base import Reply, Request
-from perdure.models.conversation import Prose, Turn
+from perdure.models.typed import Ask, Unanswered, answer
 from perdure.prompts import prompt
 from perdure.schema.checks import Finding, JudgeCheck
 
 
-class _Ruling(BaseModel):
-    reason: str = ""
+class Ruling(BaseModel):
+    reason: str = Field(default="", description="What the evidence shows, and what must change if anything.")
     passed: StrictBool
+
+
+_RULING = TypeAdapter(Ruling)
 
 
 async def judge(
@@ -26,7 +27,7 @@ async def judge(
     goal: str,
     evidence: Mapping[str, Finding],
     files: Sequence[str],
-    ask: Callable[[Request], Awaitable[Reply]],
+    ask: Ask,
 ) -> Finding:
     """`evidence` is what the code checks found, by description; `files` are those that the job wrote."""
     exhibits, unread = await asyncio.to_thread(gather, scene, f"{check.rubric}\n{goal}", files)
@@ -39,19 +40,8 @@ async def judge(
         unread=unread,
         claim=scene.shown(scene.result, 40_000),
     )
-    turns = [Turn("user", [Prose(text=scene.mask(case))])]
-    for _ in range(2):
-        reply = await ask(Request(system=prompt("judge"), turns=turns))
-        words = "".join(part.text for part in reply.parts if isinstance(part, Prose))
-        if reply.stop == "done" and (ruling := _ruling(words)):
-            return Finding(passed=ruling.passed, output=scene.shown(ruling.reason), judgement=True)
-        said = Turn("assistant", [Prose(text=words.strip() or "…")])
-        turns = [*turns, said, Turn("user", [Prose(text=prompt("judge_repair"))])]
-    return Finding(passed=False, output="The judge gave no ruling that could be read.", judgement=True)
-
-
-def _ruling(words: str) -> _Ruling | None:
     try:
-        return _Ruling.model_validate(output_of(words))
-    except ValueError:
-        return None
+        ruling = await answer(ask, _RULING, prompt("judge"), scene.mask(case), repairs=1)
+    except Unanswered:
+        return Finding(passed=False, output="The judge gave no ruling that could be read.", judgement=True)
+    return Finding(passed=ruling.passed, output=scene.shown(ruling.reason), judgement=True)

@@ -3,8 +3,10 @@
 from perdure.checks.scene import Scene
 from perdure.errors import ToolError
 from perdure.extensions.extension import Extension
+from perdure.extensions.functions import model_function
 from perdure.extensions.views import Block, JobView, Rewrite, ToolCall
 from perdure.models.base import Model, ModelError, Reply, Request
+from perdure.models.typed import Unanswered
 from perdure.schema.checks import Finding
 from perdure.tools.base import Context, Result
 
@@ -23,4 +25,6 @@ __all__ = [
     "Scene",
     "ToolCall",
     "ToolError",
+    "Unanswered",
+    "model_function",
 ]

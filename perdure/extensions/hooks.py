@@ -20,7 +20,7 @@ def view_of(run: Run) -> JobView:
     facts, standing = run.facts, run.facts.standing
     progress = (facts.cycles, facts.usage.usd, tuple(call.name for call in run.state.calls))
     return JobView(
-        run.lease.job, facts.job, run.workspace, *progress, standing.status, standing.outcome, standing.result
+        run.lease.job, facts.job, run.workspace, *progress, standing.status, standing.outcome, standing.result, run
     )
 
 

@@ -1,12 +1,13 @@
 """What a hook is shown, and what a gate may answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from perdure.schema.jobs import JobSpec, Outcome, Status
 
 if TYPE_CHECKING:
+    from perdure.run import Run
     from perdure.workspace import Workspace
 
 
@@ -22,6 +23,8 @@ class JobView:
     status: Status
     outcome: Outcome | None
     result: str | None
+    run: "Run" = field(repr=False, compare=False)
+    """What a model function charges. It is no part of the extension API."""
 
 
 @dataclass(frozen=True, slots=True)

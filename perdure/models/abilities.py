@@ -1,19 +1,15 @@
-"""What a model can do: what the Models API says, or else what its name suggests."""
+"""What a model can do: what its server says, or else what its name suggests."""
 
 import asyncio
 import math
 import re
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import quote
 
-from anthropic import AnthropicError
-
-from perdure.models.base import ModelError
 from perdure.models.credentials import Credentials
-from perdure.models.endpoint import Endpoint
 
 WINDOW = 200_000
 MAX_TOKENS = 64_000
@@ -31,6 +27,7 @@ class Abilities:
 
 
 def assumed(name: str) -> Abilities:
+    """Of a model behind a Messages API."""
     version = re.search(r"claude-[a-z]+-(\d{1,2})(?:[-.](\d{1,2}))?(?!\d)", name)
     adaptive = version is not None and (int(version[1]), int(version[2] or 0)) >= FIRST_ADAPTIVE
     return Abilities(WINDOW, MAX_TOKENS, adaptive, sees="claude" in name)
@@ -39,9 +36,9 @@ def assumed(name: str) -> Abilities:
 class Lookup:
     """Only the first lookup with a key is waited for. One that fails is tried again now and then, on the side."""
 
-    def __init__(self, name: str, endpoint: Endpoint) -> None:
-        self._name, self._endpoint = name, endpoint
-        self.known = assumed(name)
+    def __init__(self, guess: Abilities, describe: Callable[[Credentials], Awaitable[Abilities]]) -> None:
+        self.known = self._guess = guess
+        self._describe = describe
         self._pair: Credentials | None = None
         self._first: asyncio.Task[None]
         self._retry: asyncio.Task[None]
@@ -49,7 +46,7 @@ class Lookup:
 
     async def abilities(self, pair: Credentials) -> Abilities:
         if pair != self._pair:
-            self._pair, self.known = pair, assumed(self._name)
+            self._pair, self.known = pair, self._guess
             self._first = asyncio.create_task(self._ask(pair))
         elif time.monotonic() > self._retry_at:
             self._retry_at = math.inf
@@ -59,25 +56,17 @@ class Lookup:
         return self.known
 
     async def _ask(self, pair: Credentials) -> None:
-        with suppress(AnthropicError, ModelError, TimeoutError, ValueError):
-            async with asyncio.timeout(LOOKUP_SECONDS), self._endpoint.client(pair) as client:
-                card = await client.get(f"/v1/models/{quote(self._name, safe='')}", cast_to=object)
+        with suppress(Exception):  # Whatever is wrong, the call that follows will say.
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                described = await self._describe(pair)
             if pair == self._pair:
-                self.known = _read(card, self.known)
+                self.known = described
             return
         self._retry_at = time.monotonic() + RETRY_SECONDS
 
 
-def _read(card: Any, default: Abilities) -> Abilities:
-    def field(path: str, default: Any) -> Any:
-        value = card
-        for key in path.split("."):
-            value = value.get(key) if isinstance(value, dict) else None
-        return value if type(value) is type(default) else default
-
-    return Abilities(
-        window=field("max_input_tokens", 0) or default.window,
-        max_tokens=field("max_tokens", 0) or default.max_tokens,
-        adaptive=field("capabilities.thinking.types.adaptive.supported", default.adaptive),
-        sees=field("capabilities.image_input.supported", default.sees),
-    )
+def field(card: Any, path: str, default: Any) -> Any:
+    """A value from a server's description of a model, if it is there and of the default's type."""
+    for key in path.split("."):
+        card = card.get(key) if isinstance(card, dict) else None
+    return card if type(card) is type(default) else default

@@ -25,6 +25,8 @@ class Request:
     """A tighter limit on the reply than the setting's."""
     hear: Callable[[Part, str], None] | None = None
     """Is handed each piece of prose or thinking as it arrives, raw. It returns at once."""
+    abandoned: Callable[[Usage], None] | None = None
+    """Is handed what the call has cost so far, if it is cancelled."""
 
 
 @dataclass(frozen=True, slots=True)

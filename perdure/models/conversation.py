@@ -42,8 +42,15 @@ class CallResult(Record):
     is_error: bool = False
 
 
+class Shown(Record):
+    """Images from a person."""
+
+    type: Literal["shown"] = "shown"
+    images: list[Image]
+
+
 Said = Annotated[Prose | Thinking | Call, Field(discriminator="type")]
-Part = Annotated[Prose | Thinking | Call | CallResult, Field(discriminator="type")]
+Part = Annotated[Prose | Thinking | Call | CallResult | Shown, Field(discriminator="type")]
 
 
 class ToolSpec(Record):
@@ -58,4 +65,5 @@ class Turn:
 
     role: Literal["user", "assistant"]
     parts: list[Part]
-    encoded: Annotated[bytes | None, Field(exclude=True)] = field(default=None, compare=False, repr=False)
+    encoded: Annotated[Any, Field(exclude=True)] = field(default=None, compare=False, repr=False)
+    """Which form it is, and its bytes."""

@@ -10,6 +10,7 @@ from perdure.home import Home
 
 Provider = Literal["ANTHROPIC", "OPENAI"]
 FILE = "credentials.json"
+CLOUD_KEYS = ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +43,8 @@ def current(home: Home, provider: Provider) -> Credentials | None:
 
 def keys(home: Home) -> list[str]:
     """Every key that this process holds, for masking."""
-    return sorted({pair.key for source in (_handed_over(home), _environment()) for pair in source.values()})
+    pairs = {pair.key for source in (_handed_over(home), _environment()) for pair in source.values()}
+    return sorted(pairs | {os.environ[name] for name in CLOUD_KEYS if name in os.environ})
 
 
 def _handed_over(home: Home) -> dict[Provider, Credentials]:

@@ -1,48 +1,69 @@
-"""The way to a Messages API: its key, its connections, and the limit on open calls."""
+"""The way to a server of models: its key, its connections, and the limit on open calls."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
 
 import httpx2
-from anthropic import AsyncAnthropic, DefaultAsyncHttpxClient
 
 from perdure.home import Home
 from perdure.models import credentials
 from perdure.models.base import ModelError
-from perdure.models.credentials import Credentials
-from perdure.models.troubles import SET_A_KEY
+from perdure.models.credentials import Credentials, Provider
+from perdure.models.troubles import Remedies
+from perdure.schema.models import EndpointSpec
 from perdure.settings import Settings
 
-ANTHROPIC = "https://api.anthropic.com"
 CONNECT_SECONDS = 10
+NO_KEY = "none"
+"""The SDKs insist on one, even for a server that checks none."""
+
+_tls = cache(httpx2.create_ssl_context)
 
 
 class Endpoint:
-    """Each open call has a client to itself: a shared pool scans all of its connections for every request."""
+    """Each open call has a client to itself: a shared pool scans all of its connections for every request.
 
-    def __init__(self, settings: Settings) -> None:
+    With a `spec` it is one from the config. Without, it is the one that the provider's variables name.
+    """
+
+    provider: Provider
+    default_url: str
+    sdk: Any
+    """The SDKs are made by one generator, and agree on the names of their errors."""
+
+    def __init__(self, settings: Settings, name: str = "", spec: EndpointSpec | None = None) -> None:
+        self.name, self.spec = name, spec
+        self.slots = asyncio.Semaphore(settings.model_concurrency)
         self._home = Home(settings)
         self._timeout = httpx2.Timeout(settings.model_idle_seconds, connect=CONNECT_SECONDS)
-        self._tls = httpx2.create_ssl_context()
-        self.slots = asyncio.Semaphore(settings.model_concurrency)
-        self._idle: list[tuple[Credentials, AsyncAnthropic]] = []
+        self._tls = _tls()
+        self._idle: list[tuple[Credentials, Any]] = []
         self._closed = False
+
+    @property
+    def remedies(self) -> Remedies:
+        if self.spec:
+            table = f"endpoints.{self.name}"
+            return Remedies(f"Correct {table}.key in config.toml, restart, and resume the job.", f"{table}.url")
+        return Remedies(f"Export a valid {self.provider}_API_KEY and resume the job.", f"{self.provider}_BASE_URL")
 
     def credentials(self) -> Credentials:
         """Read afresh, so that a key that was handed over counts from the next call."""
-        pair = credentials.current(self._home, "ANTHROPIC")
+        pair = credentials.current(self._home, self.provider) if self.spec is None else _configured(self.spec)
         if pair is None:
-            raise ModelError("credentials", f"There is no key for the model. {SET_A_KEY}")
+            raise ModelError("credentials", f"There is no key for the model. {self.remedies.key}")
         if not (pair.key.isascii() and pair.key.isprintable()):
-            raise ModelError("credentials", f"The key holds characters that no key has. {SET_A_KEY}")
+            raise ModelError("credentials", f"The key holds characters that no key has. {self.remedies.key}")
         return pair
 
     @asynccontextmanager
-    async def client(self, pair: Credentials) -> AsyncIterator[AsyncAnthropic]:
+    async def client(self, pair: Credentials) -> AsyncIterator[Any]:
         while self._idle and self._idle[-1][0] != pair:
             await self._idle.pop()[1].close()
-        client = self._idle.pop()[1] if self._idle else self._connect(pair)
+        client = self._idle.pop()[1] if self._idle else self._open(pair)
         try:
             yield client
         finally:
@@ -55,22 +76,29 @@ class Endpoint:
         while self._idle:
             await self._idle.pop()[1].close()
 
-    def _connect(self, pair: Credentials) -> AsyncAnthropic:
-        return AsyncAnthropic(
-            api_key=pair.key,
-            base_url=_address(pair),  # Always given, or the SDK would take this process's own for the key.
-            max_retries=0,
-            timeout=self._timeout,
-            open_telemetry=False,
-            http_client=DefaultAsyncHttpxClient(verify=self._tls, follow_redirects=False),
+    def connect(self, pair: Credentials, **common: Any) -> Any:
+        """The SDK's client."""
+        raise NotImplementedError
+
+    def address(self, pair: Credentials) -> httpx2.URL:
+        """Always given to the SDK, which would otherwise take this process's own for the key."""
+        try:
+            url = httpx2.URL(pair.base_url or self.default_url)
+            if url.scheme in ("http", "https") and url.host and (url.port or 0) <= 65535:
+                return url
+        except httpx2.InvalidURL:
+            pass
+        raise ModelError(
+            "rejected", f"{self.remedies.address} is not an http:// or https:// address. Correct it and resume."
         )
 
+    def _open(self, pair: Credentials) -> Any:
+        http = self.sdk.DefaultAsyncHttpxClient(verify=self._tls, follow_redirects=False)
+        client = self.connect(pair, max_retries=0, timeout=self._timeout, http_client=http)
+        if self.spec:  # The environment's extra headers are meant for the provider's own endpoint, and may hold keys.
+            client._custom_headers = {}
+        return client
 
-def _address(pair: Credentials) -> httpx2.URL:
-    try:
-        url = httpx2.URL(pair.base_url or ANTHROPIC)
-        if url.scheme in ("http", "https") and url.host and (url.port or 0) <= 65535:
-            return url
-    except httpx2.InvalidURL:
-        pass
-    raise ModelError("rejected", "ANTHROPIC_BASE_URL is not an http:// or https:// address. Correct it and resume.")
+
+def _configured(spec: EndpointSpec) -> Credentials:
+    return Credentials((spec.key and spec.key.get_secret_value().strip()) or NO_KEY, spec.url)

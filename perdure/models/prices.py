@@ -33,3 +33,10 @@ def _listed(usage: Usage, model: str) -> float | None:
         return float(genai_prices.calc_price(counts, model).total_price)
     except LookupError:
         return None
+
+
+def listed_window(model: str) -> int | None:
+    try:
+        return genai_prices.calc_price(genai_prices.Usage(), model, provider_id="openai").model.context_window
+    except LookupError:
+        return None

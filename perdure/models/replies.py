@@ -23,7 +23,7 @@ STOPS: dict[str, Stop] = {
     "refusal": "refusal",
 }
 WHOLE = ("done", "calls", "paused")
-THOUGHTS = ("thinking", "redacted_thinking")
+THOUGHTS = ("thinking", "redacted_thinking", "reasoning")
 IDENTIFIER = re.compile(r"[A-Za-z0-9_-]{1,128}")
 
 
@@ -65,7 +65,7 @@ def _calls(blocks: list[Block], sent: bytes) -> dict[int, Call]:
         name, call_id = block.get("name"), block.get("id")
         if not _is_identifier(name):
             raise ValueError(f"{shorten(ascii(name), 80)} cannot be a tool's name")
-        if not _is_identifier(call_id) or call_id in ids or f'"id":"{call_id}"'.encode() in sent:
+        if not _is_identifier(call_id) or call_id in ids or f'id":"{call_id}"'.encode() in sent:
             call_id = f"toolu_{secrets.token_hex(12)}"
         try:
             calls[index] = Call(id=call_id, name=name, arguments=_input(block))

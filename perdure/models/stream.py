@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from perdure.schema.deltas import Part
@@ -26,37 +26,38 @@ COUNTS = {
 
 
 class Stream:
+    """Reads the Messages API's events. Another API's reader overrides `take`, and gathers the same blocks."""
+
     def __init__(self, hear: Callable[[Part, str], None] | None = None) -> None:
         self._hear = hear
         self.ending: dict[str, Any] = {}
         """The stop reason and its details."""
         self.error: dict[str, Any] | None = None
         self.finished = False
+        self.starts: dict[Hashable, dict[str, Any]] = {}
+        self.pieces: dict[Hashable, defaultdict[str, list[str]]] = {}
         self._received = self._written = 0
         self._counts: dict[str, int] = {}
-        self._starts: dict[int, dict[str, Any]] = {}
-        self._pieces: dict[int, defaultdict[str, list[str]]] = {}
 
     @property
     def too_long(self) -> bool:
         return self._received > MAX_CHARS
 
     def feed(self, data: str) -> None:
-        """Take one event's data. Kinds of event that are not known here are ignored, as the API asks."""
+        self._received += len(data)
+        self.take(data)
+
+    def take(self, data: str) -> None:
+        """One event's data. Kinds of event that are not known here are ignored, as the API asks."""
         if self.finished:
             return
-        self._received += len(data)
         event = json.loads(data)
         match event.get("type", "error"):
             case "content_block_delta":
                 if field := FIELDS.get(event["delta"]["type"]):
-                    self._pieces[event["index"]][field].append(event["delta"][field])
-                    self._written += len(event["delta"][field])
-                    if self._hear and field in ("text", "thinking"):
-                        self._hear("text" if field == "text" else "thinking", event["delta"][field])
+                    self.write(event["index"], field, event["delta"][field])
             case "content_block_start":
-                self._starts[event["index"]] = event["content_block"]
-                self._pieces[event["index"]] = defaultdict(list)
+                self.open(event["index"], event["content_block"])
             case "message_start":
                 self._count(event["message"].get("usage"))
             case "message_delta":
@@ -67,11 +68,29 @@ class Stream:
             case "error":
                 self.error = event
 
+    def open(self, key: Hashable, start: dict[str, Any]) -> dict[str, Any]:
+        self.pieces.setdefault(key, defaultdict(list))
+        return self.starts.setdefault(key, start)
+
+    def write(self, key: Hashable, field: str, text: str) -> None:
+        self.pieces[key][field].append(text)
+        self._written += len(text)
+        if self._hear and field in ("text", "thinking"):
+            self._hear("text" if field == "text" else "thinking", text)
+
+    def refuse(self, explanation: str) -> None:
+        self.ending = {"stop_reason": "refusal", "stop_details": {"explanation": explanation}}
+
+    def count_whole(self, inputs: int | None, details: dict[str, Any] | None, outputs: int | None) -> None:
+        """For an API whose count of input includes what was read from the cache or written to it."""
+        read, written = ((details or {}).get(name) or 0 for name in ("cached_tokens", "cache_write_tokens"))
+        self._count(dict(zip(COUNTS, ((inputs or 0) - read - written, outputs, read, written), strict=True)))
+
     def blocks(self) -> list[dict[str, Any]]:
         """A tool's arguments are left as text, under `partial_json`."""
         return [
-            start | {field: _join([start.get(field) or "", *pieces]) for field, pieces in self._pieces[index].items()}
-            for index, start in self._starts.items()
+            start | {field: _join([start.get(field) or "", *pieces]) for field, pieces in self.pieces[key].items()}
+            for key, start in self.starts.items()
         ]
 
     def usage(self, request_chars: int) -> Usage:
@@ -79,7 +98,7 @@ class Stream:
         counts = dict(self._counts)
         if not (self.finished and counts.get("output_tokens")):
             counts["output_tokens"] = max(counts.get("output_tokens", 0), self._written // CHARS_PER_TOKEN)
-        if self._starts and sum(counts.values()) == counts["output_tokens"]:
+        if self.starts and sum(counts.values()) == counts["output_tokens"]:
             counts["input_tokens"] = request_chars // CHARS_PER_TOKEN
         return Usage(**counts)
 

@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, NamedTuple
 
 from perdure.models.base import ModelError, Trouble
 from perdure.text import clean, shorten
@@ -12,16 +12,15 @@ from perdure.text import clean, shorten
 LONGEST_WAIT = 86_400
 SHORTEST_SECRET = 8
 """A shorter key is a local server's placeholder, and masking it would garble ordinary words."""
-SET_A_KEY = "Export a valid ANTHROPIC_API_KEY and resume the job."
 ADVICE: dict[Trouble, tuple[str, str]] = {
     "transient": ("The provider is busy or failing", ""),
-    "credentials": ("The provider refused the key", SET_A_KEY),
+    "credentials": ("The provider refused the key", "{key}"),
     "quota": ("The account's credit or spending limit is used up", "Add credit or raise the limit, then resume."),
     "overflow": (
         "The request is too large for the model",
         "If its window is smaller than assumed, set context_window.",
     ),
-    "rejected": ("The provider rejected the request", "Check the model's name and ANTHROPIC_BASE_URL."),
+    "rejected": ("The provider rejected the request", "Check the model's name and {address}."),
 }
 # An error inside a stream comes with status 200, so its type stands in.
 STATUSES = {
@@ -31,6 +30,7 @@ STATUSES = {
     "permission_error": 403,
     "not_found_error": 404,
     "request_too_large": 413,
+    "invalid_prompt": 400,
 }
 QUOTA_CODES = re.compile("billing|spend_limit|insufficient_quota")
 OVERFLOW_CODES = re.compile("exceed_context_size|context_length|too_large|json_values_limit")
@@ -41,17 +41,26 @@ OVERFLOW_WORDS = re.compile(
 )
 
 
-def refused(status: int | None, body: Any, headers: Mapping[str, str], key: str) -> ModelError:
+class Remedies(NamedTuple):
+    key: str
+    """What to do about a key that is missing or refused."""
+    address: str
+    """The setting that holds the address."""
+
+
+def refused(status: int | None, body: Any, headers: Mapping[str, str], key: str, remedies: Remedies) -> ModelError:
     """`status` is None for an error inside a stream."""
+    body = body[0] if isinstance(body, list) and body else body  # As Google sends it.
     error = body.get("error", body) if isinstance(body, dict) else body
     error = error if isinstance(error, dict) else {"message": error}
     details = error["details"] if isinstance(error.get("details"), dict) else {}
     kind, words = str(error.get("type") or ""), str(error.get("message") or "no reason was given")
     code = str(details.get("error_code") or error.get("code") or "")
-    trouble = _trouble(status or STATUSES.get(kind, 500), f"{kind} {code}", words)
+    named = int(code) if code.isdecimal() and len(code) == 3 else STATUSES.get(kind, STATUSES.get(code, 500))
+    trouble = _trouble(status or named, f"{kind} {code}", words)
     cause, fix = ADVICE[trouble]
     label = quoted(f"{status or 'mid-stream'} {kind} {code}", key)
-    message = f"{cause} ({label}): {quoted(words, key).rstrip('.')}. {fix}"
+    message = f"{cause} ({label}): {quoted(words, key).rstrip('.')}. {fix.format(**remedies._asdict())}"
     return ModelError(trouble, message.strip(), retry_after=_retry_after(headers))
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from perdure.home import Home
 from perdure.models.base import ModelError
+from perdure.models.claude import AnthropicEndpoint
 from perdure.models.credentials import FILE, Credentials, current, forget, hand_over, keys
-from perdure.models.endpoint import Endpoint
 from perdure.settings import Settings
 
 
@@ -45,7 +45,7 @@ async def test_a_key_handed_over_counts_from_the_next_call_until_forgotten(
 
 async def test_a_key_never_goes_to_the_workers_own_endpoint(api, home, hand_over_from):
     hand_over_from(ANTHROPIC_API_KEY="sk-for-anthropic")
-    endpoint = Endpoint(Settings(home=home.path))
+    endpoint = AnthropicEndpoint(Settings(home=home.path))
     async with endpoint.client(endpoint.credentials()) as client:
         assert (client.base_url.host, client.api_key) == ("api.anthropic.com", "sk-for-anthropic")
     await endpoint.aclose()
