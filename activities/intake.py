@@ -149,6 +149,10 @@ class Intake:
         spec, _ = self.vault.mask.scrub(spec)
         if spec.model:
             validate_name(spec.model)
+        for model in spec.fallback or ():
+            validate_name(model, "fallback")
+        if spec.conversation and (spec.team or spec.world):
+            raise Invalid("neither a team nor a job in a world can be one", "conversation")
         validate_checks([*spec.checks, *(check for item in spec.items for check in item.checks)])
         probes.validate(spec.senses)
         require_secrets(self.vault, spec.secrets)

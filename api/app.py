@@ -15,6 +15,7 @@ from api.routes import (
     agents,
     approvals,
     branches,
+    conversations,
     extensions,
     jobs,
     journal,
@@ -52,6 +53,7 @@ def create_app(service: Service) -> FastAPI:
     for subject in (
         jobs,
         journal,
+        conversations,
         teams,
         branches,
         metrics,

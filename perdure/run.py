@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from contextvars import ContextVar
 from datetime import UTC, datetime
 from functools import cached_property, partial
@@ -13,6 +14,7 @@ from perdure.journal import projection
 from perdure.journal.chain import Link, digest
 from perdure.journal.entries import Decide, Entry, Fork, Input, Rewind, Snapshot, Standing, Start
 from perdure.journal.fold import apply
+from perdure.journal.messages import End, Interrupt
 from perdure.journal.state import Facts, State
 from perdure.models.conversation import Thinking
 from perdure.schema.jobs import ENDED
@@ -27,6 +29,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+LISTEN_SECONDS = 0.2
+
 
 class Halt(Exception):
     """The job cannot go on for now, or at all. Raised wherever that is found; `Run.halt` records it."""
@@ -40,6 +44,10 @@ class Drained(Exception):
 
 
 CLOCK: ContextVar[Callable[[], datetime]] = ContextVar("clock", default=partial(datetime.now, UTC))  # noqa: B039
+
+
+class Interrupted(Drained):
+    """A person has broken in. The next attempt reads their message, and goes on from the journal."""
 
 
 def now() -> datetime:
@@ -68,7 +76,7 @@ class Run:
     def model_name(self) -> str:
         # Once under way, a job does not follow the default of whichever worker has it.
         kept = self.state.epoch.model if self.state.epoch and self.facts.cycles else None
-        return self.facts.job.model or self.facts.agent.model or kept or self.runtime.settings.model
+        return self.facts.named_model or kept or self.runtime.settings.model
 
     @cached_property
     def workspace(self) -> Workspace:
@@ -181,12 +189,20 @@ class Run:
             raise Halt(status="failed", detail=facts.cancel.failure)
         if facts.cancel:
             raise Halt(status="cancelled", detail=f"cancelled by {facts.cancel.by}")
+        if facts.end:
+            outcome = "partial" if facts.turns.unmet else facts.turns.outcome or "unverified"
+            raise Halt(status="done", outcome=outcome, result=facts.last_words, detail=f"ended by {facts.end.by}")
         if self.state.held:
             raise Halt(status="paused")
+        if self.state.awaits_person:
+            result = None if facts.turns.interrupted else facts.last_words
+            raise Halt(status="blocked", reason="turn", outcome=facts.turns.outcome, result=result)
         if standing.status in ("waiting", "blocked") and not await self._is_over(standing):
             raise Halt(**dict(standing))
 
     async def _is_over(self, wait: Standing) -> bool:
+        if wait.reason == "turn" or (self.facts.turns.interrupted and self.state.phase != "thinking"):
+            return True
         if wait.children or (wait.until and wait.until <= now()):
             return True
         if (wait.status, wait.reason) == ("waiting", "provider"):
@@ -212,12 +228,32 @@ class Run:
 
     async def unless_drained(self, work: Awaitable[T]) -> T:
         """For work that goes on without this worker, or is safe to begin again."""
-        task, stop = asyncio.ensure_future(work), asyncio.ensure_future(self.runtime.draining.wait())
-        try:
-            await asyncio.wait((task, stop), return_when=asyncio.FIRST_COMPLETED)
-            if not task.done():
-                raise Drained
+        return await _unless(self.unless_interrupted(work), self.runtime.draining.wait(), Drained)
+
+    async def unless_interrupted(self, work: Awaitable[T]) -> T:
+        """Only a conversation can be, so no other job pays for listening."""
+        return await (_unless(work, self._interruption(), Interrupted) if self.facts.job.conversation else work)
+
+    async def _interruption(self) -> None:
+        seen = self.facts.mail
+        while True:
+            await asyncio.sleep(LISTEN_SECONDS)
+            with suppress(Unavailable):
+                mail = await self.lease.mail(seen)
+                if any(isinstance(message, Interrupt | End) for _, message in mail):
+                    return await self.lease.refresh()
+                seen += len(mail)
+
+
+async def _unless(work: Awaitable[T], event: Awaitable[object], then: type[Exception]) -> T:
+    task, stop = asyncio.ensure_future(work), asyncio.ensure_future(event)
+    try:
+        await asyncio.wait((task, stop), return_when=asyncio.FIRST_COMPLETED)
+        if task.done():
             return task.result()
-        finally:
-            task.cancel()
-            stop.cancel()
+        stop.result()
+    finally:
+        task.cancel()
+        stop.cancel()
+    await asyncio.wait((task,), timeout=1)  # So that a model call can say what it has cost.
+    raise then

@@ -16,6 +16,7 @@ def set_agent(
     name: str,
     file: Annotated[Path | None, typer.Option("--file", "-f", help="Its fields as TOML, YAML or JSON.")] = None,
     model: str | None = None,
+    fallback: Annotated[list[str] | None, typer.Option(metavar="MODEL", help="For outages. Repeatable.")] = None,
     role: Annotated[list[str] | None, typer.Option(help="See `perdure role list`. Repeatable, in order.")] = None,
     persona: Annotated[str | None, typer.Option(help="It follows those of the roles.")] = None,
     tool: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="All that it may use. Repeatable.")] = None,
@@ -31,6 +32,7 @@ def set_agent(
 
     flags = {
         "model": anchored(model, Path()),
+        "fallback": fallback and [anchored(each, Path()) for each in fallback],
         "role": role[0] if role and len(role) == 1 else role,
         "persona": persona,
         "tools": tool,

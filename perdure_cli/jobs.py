@@ -1,12 +1,14 @@
 """The commands that read and direct jobs."""
 
 from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from perdure.text import shorten
 from perdure_cli.common import AsJson, JobId, as_json, listing, remark, say, with_client
+from perdure_cli.run import anchored
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -113,6 +115,16 @@ def budget(
     """Set a job's budget to a new total. One that was out of budget goes on."""
     parts = {"usd": usd, "cycles": cycles, "tokens": tokens, "seconds": seconds}
     direct(lambda client: client.set_budget(job, **parts), json, watch=watch, starts_work=True)
+
+
+def model(job: JobId, name: str, watch: Watch = False, json: AsJson = False) -> None:
+    """Have a job go on with another model. Its conversation and its work are kept."""
+    direct(lambda client: client.set_model(job, anchored(name, Path())), json, watch=watch, starts_work=True)
+
+
+def end(job: JobId, json: AsJson = False) -> None:
+    """End a conversation, and free its folder."""
+    direct(lambda client: client.conversations.end(job), json, settle=True)
 
 
 def item(

@@ -48,6 +48,7 @@ for command in (
     *(run.run, demo.demo),
     *(jobs.jobs, jobs.show, jobs.watch, jobs.journal),
     *(jobs.pause, jobs.resume, jobs.step, jobs.steer, jobs.cancel, jobs.budget, jobs.item, jobs.compact, jobs.stop_all),
+    *(jobs.model, jobs.end),
     *(branches.inject, branches.reject, branches.fork, branches.rewind, branches.diff, branches.merge),
     *(branches.tree, branches.note, branches.verify),
     *(approvals.approvals, approvals.approve, approvals.deny, approvals.answer),

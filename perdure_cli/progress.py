@@ -11,7 +11,7 @@ from rich.text import Text
 from perdure.client import Client
 from perdure.journal import entries as e
 from perdure.journal.catalog import unwrapped
-from perdure.journal.messages import Steer, Tidings
+from perdure.journal.messages import Say, Steer, Tidings
 from perdure.journal.momentum import resource
 from perdure.models.conversation import Call, Prose
 from perdure.schema.jobs import CheckReport, Job
@@ -66,6 +66,8 @@ class Narrator:
                 yield "yellow", "warned: no progress"
             case e.Spawn():
                 yield "cyan", f"job {entry.child} started, for {entry.agent}"
+            case e.Fallback():
+                yield "yellow", f"going on with {entry.model}: {shorten(entry.cause, 160)}"
             case e.Fork():
                 yield "magenta", f"forked from {entry.source}"
             case e.Rewind() if not entry.rewound.trouble:
@@ -76,7 +78,7 @@ class Narrator:
                 yield from (("yellow", f"watchdog: {shorten(alert, 160)}") for alert in entry.alerts.values())
             case e.Epoch() if entry.cause not in ("start", "change", "rewind"):
                 yield "dim", "conversation compacted"
-            case e.Input() if isinstance(entry.message, Steer):
+            case e.Input() if isinstance(entry.message, Steer | Say):
                 yield "magenta", f"steered: {shorten(entry.message.text, 160)}"
             case e.Input() if isinstance(entry.message, Tidings):
                 yield "magenta", f"{entry.message.by}: {shorten(entry.message.data, 160)}"
@@ -168,7 +170,14 @@ def summary(job: Job) -> Iterator[str]:
         )
         yield f"See it with `perdure approvals {job.id}`, then {verbs}."
     elif job.status == "paused" or (job.status == "blocked" and job.reason != "budget"):
-        yield f"Go on with `perdure resume {job.id} --watch`, or end it with `perdure cancel {job.id}`."
+        yield ways_on(job)
+
+
+def ways_on(job: Job) -> str:
+    if job.conversation:
+        return f"Go on with that conversation by `perdure chat --resume {job.id}`, or end it by `perdure end {job.id}`."
+    go_on = f"resume {job.id} --watch" if job.settled else f"watch {job.id}"
+    return f"Go on with `perdure {go_on}`, or end it with `perdure cancel {job.id}`."
 
 
 def _check_line(check: CheckReport) -> str:

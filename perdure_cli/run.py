@@ -25,6 +25,7 @@ def run(
     fresh: Annotated[bool, typer.Option("--fresh", help="Work in a new, empty folder.")] = False,
     agent: Annotated[str | None, typer.Option(show_default="default")] = None,
     model: Annotated[str | None, typer.Option(show_default="the agent's")] = None,
+    fallback: Annotated[Many, typer.Option(metavar="MODEL", help="Stands in during an outage. Repeatable.")] = None,
     network: Annotated[bool, typer.Option("--network", help="Let the job reach the internet.")] = False,
     editable: Annotated[Many, typer.Option(metavar="GLOB", help="Tests that the job may change.")] = None,
     protect: Annotated[Many, typer.Option(metavar="GLOB", help="More files that it may not change.")] = None,
@@ -50,6 +51,7 @@ def run(
     if fresh or workspace or "workspace" not in fields:
         fields["workspace"] = None if fresh else str((workspace or Path()).expanduser().resolve())
     flags = {"agent": agent, "model": anchored(model, Path()), "network": network}
+    flags["fallback"] = [anchored(name, Path()) for name in fallback or []]
     fields |= {name: value for name, value in flags.items() if value}
     commands: list[dict[str, Any]] = [{"kind": "command", "command": command} for command in check or []]
     commands += [{"kind": "command", "command": command, "hidden": True} for command in hidden_check or []]
@@ -103,12 +105,11 @@ def relative_to(file: Path, job: dict[str, Any]) -> dict[str, Any]:
 
 
 async def _submit(client: "Client", spec: "JobSpec", detach: bool) -> "Job":
-    from perdure_cli.progress import state_of
+    from perdure_cli.progress import state_of, ways_on
 
     if spec.workspace and (holder := await client.holder(spec.workspace)):
-        go_on = f"`perdure resume {holder.id}`" if holder.settled else f"`perdure watch {holder.id}`"
         remark(f"Job {holder.id} ({state_of(holder)}) holds {holder.workspace}, and a folder has one job at a time.")
-        remark(f"Go on with that one by {go_on}, or end it by `perdure cancel {holder.id}`.")
+        remark(ways_on(holder))
         if holder.settled and not detach:
             remark("Nothing was submitted. With --detach, this job would wait in line.")
             raise typer.Exit(2)

@@ -38,7 +38,11 @@ async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentC
         validate_name(model)
     probes.validate(change.senses)
     regulators.maker(change.regulator)
-    require_secrets(service.vault, change.secrets)
+    for model in change.fallback:
+        validate_name(model, "fallback")
+    require_secrets(
+        service.vault, [*change.secrets, *(name for to in change.delegates.values() for name in to.secrets)]
+    )
     fields = {field: getattr(change, field) for field in given}
     async with caller.database.transaction() as transaction:
         before = await agents.lock(transaction, name)

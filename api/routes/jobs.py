@@ -14,8 +14,10 @@ from api.parameters import Cursor, Id, IdFilter, Limit
 from api.service import Admin, Caller, Operator, Reader
 from perdure.errors import Conflict, Invalid
 from perdure.journal import messages as m
+from perdure.models.registry import validate_name
 from perdure.schema.base import Page
 from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering, Stepping
+from perdure.schema.models import ModelChange
 from perdure.store import deletion, family, hooks, inbox, jobs, schedules
 
 LOOK_AGAIN_SECONDS = 5
@@ -80,7 +82,9 @@ async def send(caller: Caller, job: str, message: m.Message) -> Job:
     message = await caller.service.masked(message)
     async with caller.database.transaction() as transaction:
         told = await family.send(transaction, job, message)
-        await caller.audit(transaction, f"job.{message.type}", job, **message.model_dump(exclude={"type", "by"}))
+        await caller.audit(
+            transaction, f"job.{message.type}", job, **message.model_dump(exclude={"type", "by", *message.unaudited})
+        )
     await caller.service.dispatcher.alert(told, cancel=isinstance(message, m.Cancel))
     return await jobs.get(caller.database, job)
 
@@ -126,6 +130,13 @@ async def change_budget(caller: Operator, job: Id, change: BudgetChange) -> Job:
     if not (parts := change.model_dump(exclude_none=True)):
         raise Invalid("give at least one of cycles, usd, tokens and seconds")
     return await send(caller, job, m.Rebudget(by=caller.name, budget=parts))
+
+
+@router.post("/jobs/{job}/model")
+async def change_model(caller: Operator, job: Id, change: ModelChange) -> Job:
+    """From its next decision. The conversation and the work are kept."""
+    validate_name(change.model)
+    return await send(caller, job, m.Remodel(by=caller.name, model=change.model))
 
 
 @router.post("/jobs/{job}/items")

@@ -56,7 +56,9 @@ def _merged(now: Facts, old: State) -> Facts:
     for item in agenda.items:
         item.deferral = deferrals.get(item.id)
     restored = ("last_words", "last_tools", "momentum", "files_read", "files_changed", "alerts")
-    return now.model_copy(update={name: getattr(then, name) for name in restored} | {"agenda": agenda, "relore": True})
+    turns = now.turns.model_copy(update={"yielded": True, "outcome": None, "last_said": then.turns.last_said})
+    kept = {name: getattr(then, name) for name in restored}
+    return now.model_copy(update=kept | {"agenda": agenda, "relore": True, "turns": turns})
 
 
 def _steers_since(now: Facts, then: Facts) -> list[str]:

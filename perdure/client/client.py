@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from perdure.client.administration import Agents, Approvals, Secrets, Tokens
 from perdure.client.branches import Branches
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
+from perdure.client.conversations import Conversations
 from perdure.client.extensions import Extensions
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
@@ -28,6 +29,7 @@ from perdure.schema.agents import Worker
 from perdure.schema.base import Page
 from perdure.schema.deltas import Delta
 from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Rejection, Status, Steering, Stepping
+from perdure.schema.models import ModelChange
 from perdure.settings import load_settings
 
 M = TypeVar("M", bound=BaseModel)
@@ -55,6 +57,7 @@ class Client:
         self.branches = Branches(self.connection)
         self.teams = Teams(self.connection)
         self.extensions = Extensions(self.connection)
+        self.conversations = Conversations(self.connection)
         self.lore = Rules(self.connection)
         self.proposals = Proposals(self.connection)
         self.roles = Roles(self.connection)
@@ -200,6 +203,9 @@ class Client:
 
     async def steer(self, job: str, text: str) -> Job:
         return await self._post(job, "steer", validated(Steering, {"text": text}))
+
+    async def set_model(self, job: str, model: str) -> Job:
+        return await self._post(job, "model", validated(ModelChange, {"model": model}))
 
     async def set_budget(self, job: str, **parts: float | None) -> Job:
         return await self._post(job, "budget", validated(BudgetChange, parts))

@@ -12,6 +12,7 @@ from perdure import checks
 from perdure.branches import saving
 from perdure.control.admission import Refusal, admit, parse
 from perdure.control.gates import pass_gates
+from perdure.control.interrupting import stop_command
 from perdure.control.promises import weigh
 from perdure.errors import Fenced, ToolError, Unavailable
 from perdure.journal.entries import Act, Intent
@@ -78,6 +79,10 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
         if tool.repeat != "claimed" or await run.workspace.void(key_of(run)):
             return Attempt(call.name, Result(str(refusal), ok=False), refused=True)
         arguments = parse(run.state.pending[0], tool)
+        if run.facts.turns.interrupted:
+            await stop_command(run.workspace, key_of(run))
+            result = await _call(run, tool, arguments)
+            return Attempt(call.name, result if result.ok else Result(prompt("stopped", text=result.text), ok=False))
     if tool.has_effects and not (run.guarded or run.surroundings):
         await checks.record(run.scene())
         await saving.before_first_effect(run)
@@ -172,4 +177,6 @@ async def write_down(run: Run, attempt: Attempt) -> None:
 def _may_change_files(run: Run, name: str) -> bool:
     """A wait may, since a command can be at work meanwhile."""
     tool = tool_named(run, name)
-    return bool(tool and tool.has_effects) or (name == "wait" and "bash" in run.facts.tally)
+    return bool(tool and tool.has_effects) or (
+        name == "wait" and not run.facts.tally.keys().isdisjoint(("bash", "delegate"))
+    )

@@ -29,6 +29,8 @@ class Refusal(Exception):
 
 async def admit(run: Run, call: Call, tool: Tool) -> BaseModel:
     """The call's parsed arguments, if it may run. Halts the job where a person must say."""
+    if run.facts.turns.interrupted:
+        raise Refusal(prompt("refused_interrupted"))
     if run.state.rejected:
         raise Refusal(prompt("refused_rejected"))
     facts, arguments = run.facts, parse(call, tool)

@@ -16,7 +16,7 @@ from perdure.workspace import refuse_exposure
 
 async def take_ground(run: Run) -> None:
     await run.read_mail()
-    if not (run.facts.cancel or run.facts.standing.status in ENDED):
+    if not (run.facts.cancel or run.facts.end or run.facts.standing.status in ENDED):
         # Even a job that is paused does these.
         if not run.facts.trail.furnished:
             await furnish(run)

@@ -8,7 +8,7 @@ from perdure.cycle import critic
 from perdure.cycle.consult import consult
 from perdure.cycle.phases import pulse, reflect
 from perdure.extensions.hooks import require_checks
-from perdure.journal.entries import Checked
+from perdure.journal.entries import Checked, Met
 from perdure.models.base import ModelError
 from perdure.people import put_to_person
 from perdure.prompts import prompt
@@ -21,6 +21,8 @@ from perdure.teams.joining import gather
 
 def needs_checking(run: Run) -> bool:
     agenda = run.facts.agenda
+    if run.facts.job.conversation:
+        return run.facts.turns.unmet
     return bool(agenda.operator_checks() or run.facts.job.protect or any(step.checks for step in agenda.plan))
 
 
@@ -28,11 +30,15 @@ async def settle_claim(run: Run) -> None:
     await run.gate()
     run.doing = "verify"
     # A claim made before the model heard the latest steer, or its children's results, is no claim at all.
-    if unheard := bool(run.facts.kin.awaited and not run.facts.news):
+    overtaken = bool(run.facts.news) or run.facts.turns.interrupted
+    if unheard := bool(run.facts.kin.awaited and not overtaken):
         await gather(run, tell=True)
-    stands = not (run.facts.news or unheard) and await _survives(run)
+    stands = not (overtaken or unheard) and await _survives(run)
+    if stands and run.facts.job.conversation and needs_checking(run):
+        run.add(Met(outcome=ending(run).standing.outcome or "unverified"))
     await reflect(run)
-    await pulse(run, ending(run) if stands else None)
+    # A conversation does not end here: its next cycle finds that the turn is the person's.
+    await pulse(run, ending(run) if stands and not run.facts.job.conversation else None)
 
 
 async def _survives(run: Run) -> bool:
@@ -46,7 +52,7 @@ async def _survives(run: Run) -> bool:
 async def holds(run: Run) -> bool:
     """Code checks first, then a model's judgement, then a person's: each only if those before it passed."""
     agenda = run.facts.agenda
-    if run.facts.job.require_plan and not agenda.plan:
+    if run.facts.job.require_plan and not (agenda.plan or run.facts.job.conversation):
         return _send_back(run, {}, prompt("plan_missing"))
     if not needs_checking(run):
         return True
@@ -125,7 +131,7 @@ async def _ask_model(run: Run, key: str, check: Check) -> Finding:
         return await checks.judge(
             check,
             run.scene(),
-            goal=facts.job.goal,
+            goal=facts.turns.goal or facts.job.goal,
             evidence={checks.describe(check): agenda.findings[key] for key, check in shown.items()},
             files=list(facts.files_changed),
             ask=partial(consult, run, purpose="judge", model=check.model),

@@ -71,7 +71,7 @@ async def summarise(run: Run, turns: list[Turn], window: int) -> str:
     """Falls back on the last summary where the model gives none: nothing binding rests on it."""
     assert run.state.epoch is not None
     earlier, limit = run.state.epoch.summary, max(int(min(SUMMARY * window, LONGEST_SUMMARY)), 100)
-    record = head_and_tail(record_of(turns[1:]), window * CHARS_PER_TOKEN // 3)
+    record = head_and_tail(record_of(turns if run.facts.job.conversation else turns[1:]), window * CHARS_PER_TOKEN // 3)
     if not record:
         return earlier
     run.doing = "compact"
@@ -110,6 +110,7 @@ def carried(run: Run, summary: str, window: int) -> str:
         summary=summary,
         occasion=[told(run, tidings, window, len(facts.occasion)) for tidings in facts.occasion],
         steers=facts.steers,
+        last_said=head_and_tail(facts.turns.last_said, room),
         agenda=facts.agenda,
         describe=checks.describe,
         changed=_latest(run, "changed", facts.files_changed, room),

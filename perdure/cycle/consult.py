@@ -1,9 +1,11 @@
 """The one way to call a model: within the budget, charged to the job, and waiting out the provider's troubles."""
 
 import random
+from dataclasses import replace
 from datetime import timedelta
 
 from perdure.control import budget
+from perdure.cycle.fallback import fall_back
 from perdure.journal.entries import Spend
 from perdure.models.base import ModelError, Reply, Request
 from perdure.run import Halt, Run, now
@@ -21,11 +23,17 @@ async def consult(run: Run, request: Request, purpose: str, model: str | None = 
     budget.enforce(run)
     if run.facts.kin.shares_budget:
         await budget.draw_on_tree(run)
+    if run.facts.job.conversation:
+        request = replace(request, abandoned=lambda usage: run.add(Spend(purpose=purpose, usage=usage)))
     try:
         with spans.model_call(run, model or run.model_name, purpose) as note:
-            note(reply := await run.runtime.models.get(model or run.model_name).reply(request))
+            note(reply := await run.unless_interrupted(run.runtime.models.get(model or run.model_name).reply(request)))
     except ModelError as error:
         run.add(Spend(purpose=purpose, usage=error.usage, trouble=error.trouble))
+        if not model and fall_back(run, error):
+            raise Halt(status="waiting", reason="provider", detail=str(error), until=now()) from None
+        if run.facts.fallback and "transient" in run.facts.troubles and error.trouble != "overflow" and not model:
+            error = ModelError("transient", str(error), retry_after=error.retry_after)  # One of them may soon be back.
         if halt := _halt_for(error, run.facts.troubles.count(error.trouble)):
             raise halt from None
         raise

@@ -4,6 +4,7 @@ from typing import Literal
 
 from perdure import checks
 from perdure.cycle.compaction import carried, must_compact, split, summarise
+from perdure.cycle.fallback import come_back
 from perdure.cycle.guidance import guidance
 from perdure.journal.entries import Epoch
 from perdure.journal.momentum import fingerprint
@@ -19,6 +20,7 @@ from perdure.tools.offering import offered
 async def keep_epoch(run: Run) -> None:
     """Begin a new epoch if there is none, the window is filling, or the prefix would now be different."""
     state, facts = run.state, run.facts
+    come_back(run)
     tools = [tool.spec for tool in tools_of(run).values()]
     basis = fingerprint(run.model_name, facts.agent.whole_persona, facts.agent.language, run.lease.seen_at, tools)
     window = await run.runtime.models.get(run.model_name).window()
@@ -26,7 +28,8 @@ async def keep_epoch(run: Run) -> None:
     cause: Literal["start", "threshold", "overflow", "request", "change"]
     if state.epoch is None:
         cause, summary = "start", ""
-        turns = [Turn("user", [Prose(text=prompt("begin", goal=head_and_tail(facts.job.goal, 2000)))])]
+        begin = "begin_conversation" if facts.job.conversation else "begin"
+        turns = [Turn("user", [Prose(text=prompt(begin, goal=head_and_tail(facts.job.goal, 2000)))])]
     elif facts.wants_compaction or must_compact(state, window):
         cause = "overflow" if "overflow" in facts.troubles else "request" if facts.wants_compaction else "threshold"
         # A provider that overflows holds less than we were told.
@@ -60,6 +63,7 @@ async def _system_prompt(run: Run, window: int) -> str:
         job=facts.job,
         agent=facts.agent,
         agenda=facts.agenda,
+        aim=facts.turns.goal,
         describe=checks.describe,
         workspace=lease.seen_at,
         secrets=sorted(run.secrets),

@@ -13,7 +13,7 @@ from perdure.cycle.occasions import told
 from perdure.cycle.senses import perceive
 from perdure.extensions import hooks
 from perdure.journal import entries as e
-from perdure.journal.messages import AddItem, Inject, News, Reject, Restored, Steer, Tidings
+from perdure.journal.messages import AddItem, Aim, Inject, News, Reject, Restored, Say, Steer, Tidings
 from perdure.journal.momentum import STUCK_AT
 from perdure.memory.recalling import reminders
 from perdure.models.base import ModelError, Request
@@ -37,13 +37,17 @@ async def observe(run: Run) -> None:
     readings, sensed = await perceive(run)
     sensed += await run.surroundings.sense() if run.surroundings else []
     heard = [await _told(run, news) for news in run.facts.news]
-    run.add(e.Observe(notes=[*heard, *sensed], readings=readings))
+    stopped = [prompt("was_interrupted")] if run.facts.turns.interrupted else []
+    images = [image for news in run.facts.news if isinstance(news, Say) for image in news.images]
+    run.add(e.Observe(notes=[*stopped, *heard, *sensed], images=images, readings=readings))
 
 
 async def _told(run: Run, news: News) -> str:
     match news:
-        case Steer():
+        case Steer() | Say():
             return prompt("steer", text=news.text)
+        case Aim():
+            return prompt("aimed", aim=news, describe=checks.describe)
         case AddItem():
             return prompt("new_item", item=news.item, describe=checks.describe)
         case Tidings():

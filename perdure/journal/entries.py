@@ -39,6 +39,7 @@ class Observe(_Noted):
     """What people and the world have said since the last cycle."""
 
     kind: Literal["observe"] = "observe"
+    images: list[Image] = Field(default_factory=list, exclude_if=lambda images: not images)
     readings: dict[str, str] = Field(default_factory=dict)
     """Fingerprints: of each sense that was read, and of what it gave."""
 
@@ -177,6 +178,22 @@ class Spend(_Entry):
     purpose: str
     usage: Usage
     trouble: Trouble | None = None
+
+
+class Fallback(_Entry):
+    """Another model stands in for the job's own; or, if the two are the same, its own is back."""
+
+    kind: Literal["fallback"] = "fallback"
+    model: str
+    instead_of: str
+    cause: str
+
+
+class Met(_Entry):
+    """A conversation's goal has been put to its checks, and stands. The conversation goes on."""
+
+    kind: Literal["met"] = "met"
+    outcome: Outcome
 
 
 class Deliberate(_Noted):
@@ -392,6 +409,8 @@ Entry = Annotated[
     | Intent
     | Measure
     | Spend
+    | Fallback
+    | Met
     | Deliberate
     | Watch
     | Request

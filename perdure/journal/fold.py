@@ -41,7 +41,9 @@ def apply(state: State, entry: e.Entry) -> None:
     match entry:
         case e.Observe():
             state.transcript.tell(entry.notes)
+            state.transcript.show(entry.images)
             facts.news.clear()
+            facts.turns.interrupted, facts.turns.outcome = False, None
             facts.relore = False
             facts.sensed |= {sense: (reading, entry.at) for sense, reading in entry.readings.items()}
         case e.Recall():
@@ -69,6 +71,7 @@ def apply(state: State, entry: e.Entry) -> None:
             if entry.warning:
                 facts.momentum.warn()
         case e.Pulse():
+            facts.turns.yielded &= facts.turns.interrupted or not facts.news
             _close_cycle(state)
         case e.Snapshot():
             facts.trail.saved(entry)
@@ -79,6 +82,7 @@ def apply(state: State, entry: e.Entry) -> None:
             state.transcript.tell(entry.notes)
             facts.kin.awaited = [child for child in facts.kin.awaited if child not in entry.children]
             facts.momentum.progress()
+            facts.turns.yielded &= facts.turns.interrupted
         case e.Stage():
             facts.kin.stages[entry.key] = entry.value
         case e.Conclude():
@@ -96,6 +100,8 @@ def apply(state: State, entry: e.Entry) -> None:
             state.epoch, state.epoch_cycles, state.reminded = entry, 0, entry.cause in ("change", "rewind")
             state.transcript = Transcript(entry.turns, len(entry.system) + len(str(entry.tools)))
             facts.wants_compaction = False
+            if facts.fallback and facts.fallback.instead_of == entry.model:
+                facts.fallback = None
             facts.momentum.repeats.clear()
             facts.sensed.clear()  # The last readings may have left the conversation.
         case e.Precheck():
@@ -111,6 +117,10 @@ def apply(state: State, entry: e.Entry) -> None:
             if entry.trouble:
                 facts.troubles = [*facts.troubles[-15:], entry.trouble]
                 facts.wants_compaction |= entry.trouble == "overflow" and entry.purpose in ("decide", "player")
+        case e.Fallback():
+            facts.fallback = entry
+        case e.Met():
+            facts.turns.unmet, facts.turns.outcome = False, entry.outcome
         case e.Request():
             facts.requests[entry.id] = entry
         case e.Plan():
@@ -143,6 +153,7 @@ def _close_cycle(state: State) -> None:
 def _forked(state: State, entry: e.Fork) -> None:
     """A fork inherits what its source knew. It has its own inbox, spending and record, and no approval."""
     facts = state.facts
+    facts.fallback, facts.end = facts.fallback if entry.job.model is None else None, None
     facts.job, facts.agent, facts.budget = entry.job, entry.agent, entry.job.budget
     facts.standing, facts.lifted, facts.started_at = e.Standing(status="queued"), False, None
     facts.mail, facts.hold_at, facts.cancel, facts.relore = 0, None, None, True
@@ -168,6 +179,7 @@ def _decided(state: State, entry: e.Decide) -> None:
     state.transcript.reply([*entry.parts] or [Prose(text="…")], entry.usage)
     state.epoch_cycles += 1
     state.phase = "claimed" if entry.stop == "done" else "acting"
+    facts.turns.yielded = entry.stop == "done"
     state.stop, state.decision, state.since = entry.stop, entry.seq, entry.at
     state.calls = [unwrapped(part) for part in entry.parts if isinstance(part, Call)]
 
@@ -266,6 +278,7 @@ def _checked(state: State, entry: e.Checked) -> None:
     agenda, momentum = state.facts.agenda, state.facts.momentum
     state.transcript.tell(entry.notes)
     if entry.sent_back:
+        state.facts.turns.yielded &= state.facts.turns.interrupted
         momentum.refute([found.output for found in agenda.findings.values() if not (found.passed or found.judgement)])
     for key, finding in entry.findings.items():
         # The first pass of an operator's check is progress; the agent's own checks could be made to order.

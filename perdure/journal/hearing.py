@@ -11,6 +11,8 @@ from perdure.schema.jobs import Budget
 def hear(state: State, message: m.Message, at: datetime) -> None:
     facts = state.facts
     facts.lifted |= facts.standing.reason in message.lifts
+    if isinstance(message, m.Steer | m.Say | m.AddItem) or (isinstance(message, m.Aim) and message.is_work):
+        facts.turns.yielded = False
     match message:
         case m.Pause():
             facts.hold_at = 0
@@ -27,7 +29,23 @@ def hear(state: State, message: m.Message, at: datetime) -> None:
             facts.news.append(message)
             facts.steers.append(message.text)
             _fresh_start(facts)
+        case m.Say():
+            facts.news.append(message)
+            facts.turns.last_said = message.text
+            _fresh_start(facts)
+        case m.Aim():
+            _aimed(facts, message)
+        case m.Interrupt() if not state.awaits_person:
+            facts.turns.yielded = facts.turns.interrupted = True
+        case m.End():
+            facts.end = message
+        case m.Remodel():
+            facts.job, facts.fallback = facts.job.model_copy(update={"model": message.model}), None
+            facts.troubles.clear()
+            if facts.standing.reason == "provider":  # The wait was for another provider's sake.
+                facts.standing = facts.standing.model_copy(update={"until": at})
         case m.AddItem():
+            facts.turns.unmet = True
             facts.news.append(message)
             facts.agenda.add_item(message.item)
             facts.drives.promise(facts.agenda.items[-1].id, message.item.due, at)
@@ -57,6 +75,8 @@ def hear(state: State, message: m.Message, at: datetime) -> None:
         case m.Rebudget():
             facts.budget = Budget.model_validate(dict(facts.budget) | message.budget)
         case m.Retune():
+            if message.agent.model not in (None, facts.agent.model):
+                facts.fallback = None
             facts.agent = message.agent
         case m.Relore():
             facts.relore = True
@@ -72,6 +92,19 @@ def hear(state: State, message: m.Message, at: datetime) -> None:
             facts.trail.rewind_to, facts.hold_at = message.cycle, 0
         case m.Compact():
             facts.wants_compaction = True
+
+
+def _aimed(facts: Facts, aim: m.Aim) -> None:
+    agenda, turns, kept = facts.agenda, facts.turns, []
+    if aim.goal or not aim.checks:
+        turns.goal = aim.goal
+        agenda.findings = {key: found for key, found in agenda.findings.items() if key not in agenda.checks}
+    else:
+        kept = list(agenda.checks.values())
+    agenda.checks = {str(number): check for number, check in enumerate([*kept, *aim.checks], 1)}
+    turns.unmet, turns.outcome = bool(agenda.operator_checks()), None
+    facts.news.append(aim)
+    _fresh_start(facts)
 
 
 def started_with(facts: Facts, tidings: m.Tidings) -> None:

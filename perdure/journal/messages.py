@@ -5,9 +5,11 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, TypeAdapter
 
+from perdure.models.conversation import Image
 from perdure.schema.agents import AgentSpec
 from perdure.schema.approvals import Ruling
 from perdure.schema.base import Record
+from perdure.schema.checks import Check
 from perdure.schema.jobs import ItemSpec
 
 _ANY_BLOCK = ("approval", "question", "budget", "stuck", "provider")
@@ -18,6 +20,8 @@ class _Message(Record):
     """The reasons for standing still that this message gives cause to look at again."""
     urgent: ClassVar[bool] = True
     """A job that it does not lift is woken to read it all the same."""
+    unaudited: ClassVar[tuple[str, ...]] = ()
+    """Fields for the journal alone, since the audit log outlives a deleted job."""
     by: str
 
 
@@ -39,16 +43,59 @@ class Step(_Message):
 
 
 class Cancel(_Message):
-    lifts = ("paused", *_ANY_BLOCK)
+    lifts = ("paused", "turn", *_ANY_BLOCK)
     type: Literal["cancel"] = "cancel"
     failure: str | None = None
     """Why the job fails, if no person asked for this."""
 
 
 class Steer(_Message):
-    lifts = ("stuck", "timer", "command", "provider")
+    lifts = ("stuck", "timer", "command", "provider", "turn")
     type: Literal["steer"] = "steer"
     text: str
+
+
+class Say(_Message):
+    """A person's turn in a conversation. Unlike a steer it is not kept for ever, since there is no end of them."""
+
+    lifts = Steer.lifts
+    unaudited = ("text", "images")
+    type: Literal["say"] = "say"
+    text: str
+    images: list[Image] = []
+
+
+class Aim(_Message):
+    """A conversation's goal and checks. Checks alone are added, and with neither there is no goal."""
+
+    lifts = ("stuck", "timer", "command", "turn")
+    type: Literal["aim"] = "aim"
+    goal: str | None = None
+    checks: list[Check] = []
+
+    @property
+    def is_work(self) -> bool:
+        return bool(self.goal or self.checks)
+
+
+class Interrupt(_Message):
+    """Ends a conversation's turn, in the middle of whatever it is doing."""
+
+    lifts = ("timer", "command", "children", *_ANY_BLOCK)
+    type: Literal["interrupt"] = "interrupt"
+
+
+class End(_Message):
+    """The conversation is over."""
+
+    lifts = Cancel.lifts
+    type: Literal["end"] = "end"
+
+
+class Remodel(_Message):
+    lifts = ("provider",)
+    type: Literal["model"] = "model"
+    model: str
 
 
 class Tidings(_Message):
@@ -99,7 +146,7 @@ class Rebudget(_Message):
 
 
 class AddItem(_Message):
-    lifts = ("stuck", "timer", "command")
+    lifts = ("stuck", "timer", "command", "turn")
     type: Literal["item"] = "item"
     item: ItemSpec
 
@@ -154,7 +201,7 @@ class Reject(_Message):
 
 
 class Rewind(_Message):
-    lifts = ("paused", *_ANY_BLOCK)
+    lifts = ("paused", "turn", *_ANY_BLOCK)
     type: Literal["rewind"] = "rewind"
     cycle: int
 
@@ -177,6 +224,11 @@ Message = Annotated[
     | Step
     | Cancel
     | Steer
+    | Say
+    | Aim
+    | Interrupt
+    | End
+    | Remodel
     | Tidings
     | Assigned
     | Occasion
@@ -194,7 +246,7 @@ Message = Annotated[
     | Restored,
     Field(discriminator="type"),
 ]
-News = Steer | AddItem | Restored | Tidings | Inject | Reject
+News = Steer | Say | Aim | AddItem | Restored | Tidings | Inject | Reject
 """The messages that the model is told of."""
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Message)
 ORDERS: dict[str, type[Pause | Resume | Step | Cancel]] = {

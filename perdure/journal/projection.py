@@ -8,7 +8,9 @@ from perdure.journal.entries import Standing
 from perdure.journal.state import State
 
 LONG_SLEEP = timedelta(minutes=5)
-REPORTED = frozenset({"start", "epoch", "input", "plan", "defer", "check", "watch", "fork", "rewind", "status"})
+REPORTED = frozenset(
+    {"start", "epoch", "fallback", "input", "plan", "defer", "check", "watch", "fork", "rewind", "status"}
+)
 """The kinds of entry that can change `State.report`."""
 
 

@@ -9,13 +9,14 @@ from pydantic import BaseModel
 from perdure.journal.agenda import Agenda
 from perdure.journal.catalog import Shelf
 from perdure.journal.drives import Drives
-from perdure.journal.entries import Act, Epoch, Request, Standing
+from perdure.journal.entries import Act, Epoch, Fallback, Request, Standing
 from perdure.journal.kin import Kin
-from perdure.journal.messages import Cancel, News, Restored, Tidings
+from perdure.journal.messages import Cancel, End, News, Restored, Tidings
 from perdure.journal.momentum import Momentum
 from perdure.journal.trail import Trail
 from perdure.journal.transcript import Transcript
 from perdure.journal.trials import Trials
+from perdure.journal.turns import Turns
 from perdure.models.base import Stop, Trouble
 from perdure.models.conversation import Call
 from perdure.schema.agents import AgentSpec
@@ -52,6 +53,7 @@ class Facts(BaseModel):
     hold_at: int | None = None
     """The `State.position` at which the job pauses."""
     cancel: Cancel | None = None
+    end: End | None = None
     news: list[News] = []
     """What the model has yet to be told."""
     occasion: list[Tidings] = []
@@ -76,6 +78,8 @@ class Facts(BaseModel):
     """The latest model calls that failed in a row."""
 
     progressed_at: datetime | None = None
+    fallback: Fallback | None = None
+    turns: Turns = Turns()
     kin: Kin = Kin()
     trail: Trail = Trail()
     trials: Trials = Trials()
@@ -90,6 +94,10 @@ class Facts(BaseModel):
     refusals: dict[str, tuple[int, str]] = {}
     """By tool, since the watchdog last looked: how many, and the latest."""
     alerts: dict[str, str] = {}
+
+    @property
+    def named_model(self) -> str | None:
+        return self.fallback.model if self.fallback else self.job.model or self.agent.model
 
     @property
     def restored(self) -> bool:
@@ -143,11 +151,17 @@ class State:
         hold_at = self.facts.hold_at
         return (hold_at is not None and self.position >= hold_at) or self.facts.trail.rewind_to is not None
 
+    @property
+    def awaits_person(self) -> bool:
+        return self.facts.job.conversation and self.facts.turns.yielded and self.phase == "thinking"
+
     def report(self) -> Report:
         facts, agenda = self.facts, self.facts.agenda
         waiting = self.pending if facts.standing.status in ("paused", "blocked") and not self.rejected else []
         return Report(
-            model=self.epoch.model if self.epoch else facts.job.model,
+            model=facts.named_model or (self.epoch.model if self.epoch else None),
+            conversation=facts.job.conversation,
+            aim=facts.turns.goal,
             budget=facts.budget,
             checks=agenda.report_checks(agenda.checks),
             items=agenda.report_items(),
@@ -168,4 +182,5 @@ def opening(job: JobSpec, agent: AgentSpec) -> State:
     agenda = Agenda(checks={str(number): check for number, check in enumerate(checks, 1)})
     for item in job.items:
         agenda.add_item(item)
-    return State(Facts(job=job, agent=agent, budget=job.budget, agenda=agenda))
+    turns = Turns(unmet=bool(agenda.operator_checks()))
+    return State(Facts(job=job, agent=agent, budget=job.budget, agenda=agenda, turns=turns))

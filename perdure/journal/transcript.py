@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from perdure.models.conversation import Call, CallResult, Part, Prose, Turn
+from perdure.models.conversation import Call, CallResult, Image, Part, Prose, Shown, Turn
 from perdure.schema.usage import Usage
 
 CHARS_PER_TOKEN = 4
@@ -18,6 +18,8 @@ def weight(parts: Iterable[Part]) -> int:
             total += 30 + len(part.text)
         elif isinstance(part, CallResult):
             total += 100 + len(part.text) + IMAGE_CHARS * len(part.images)
+        elif isinstance(part, Shown):
+            total += IMAGE_CHARS * len(part.images)
         else:
             total += 100 + len(str(part.arguments if isinstance(part, Call) else part.block))
     return total
@@ -40,6 +42,10 @@ class Transcript:
     def tell(self, notes: Iterable[str]) -> None:
         for note in notes:
             self._extend("user", [Prose(text=note)])
+
+    def show(self, images: list[Image]) -> None:
+        if images:
+            self._extend("user", [Shown(images=images)])
 
     def answer(self, result: CallResult) -> None:
         self._extend("user", [result])

@@ -9,6 +9,7 @@ from pydantic import Field
 from perdure.schema.base import Line, Name, Record, Spec, Text
 from perdure.schema.jobs import SecretName, Tally
 from perdure.schema.mcp import McpServers
+from perdure.schema.models import Delegates, Fallbacks
 from perdure.schema.senses import Senses
 from perdure.schema.tools import ToolLimits
 
@@ -44,6 +45,8 @@ class Inherited(Record):
 class AgentSpec(Spec):
     model: Line | None = None
     """Unset, the service's."""
+    fallback: Fallbacks = []
+    """The models that stand in during an outage, in order."""
     role: Name | Annotated[list[Name], Field(max_length=10)] | None = None
     """One, or several in order. Setting it again reads their folders again."""
     persona: Text | None = None
@@ -76,6 +79,8 @@ class AgentSpec(Spec):
     """How long an approval waits before it counts as denied."""
     budget: DailyBudget = DailyBudget()
     """For all its jobs together, in a UTC day."""
+    delegates: Delegates = {}
+    """Coding programs that it may hand a task to, by name."""
     mcp_servers: McpServers = {}
     """By name. Their tools are `NAME__TOOL`."""
     tool_limits: ToolLimits = ToolLimits()

@@ -8,12 +8,15 @@ from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints, Valida
 from perdure.schema.base import Clean, Folder, Line, Name, Record, Spec, Text
 from perdure.schema.checks import Change, Check
 from perdure.schema.lore import MOST_RULES, RuleText
+from perdure.schema.models import Fallbacks
 from perdure.schema.senses import Senses
 from perdure.schema.usage import Usage
 from perdure.schema.worlds import Barriers, World
 
 Status = Literal["queued", "running", "paused", "waiting", "blocked", "done", "failed", "cancelled"]
-Reason = Literal["timer", "command", "children", "provider", "no_worker", "approval", "question", "budget", "stuck"]
+Reason = Literal[
+    "timer", "command", "children", "provider", "no_worker", "approval", "question", "budget", "stuck", "turn"
+]
 Outcome = Literal["verified", "partial", "unverified"]
 Verdict = Literal["landed", "lied", "failed", "refused", "unknown", "unchecked"]
 Tally = dict[str, dict[Verdict, int]]
@@ -94,6 +97,10 @@ class JobSpec(Spec):
     """Who works on it."""
     model: Line | None = None
     """Unset, the agent's."""
+    fallback: Fallbacks | None = None
+    """The models that stand in during an outage, in order. Unset, the agent's."""
+    conversation: bool = False
+    """It waits for a person to speak, and a reply with no call ends only the turn. The goal is then its subject."""
     workspace: Folder | None = None
     """Unset, a fresh folder."""
     checks: list[Check] = Field(default=[], max_length=100)
@@ -192,6 +199,9 @@ class Report(Record):
     """The parts of a job's view that seldom change."""
 
     model: str | None = None
+    conversation: bool = False
+    aim: str | None = None
+    """The goal that a conversation was last given."""
     budget: Budget
     checks: list[CheckReport]
     items: list[Item] = []

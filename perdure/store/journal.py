@@ -184,11 +184,7 @@ class Lease:
         return [(row["mail"], MESSAGE.validate_json(row["body"])) for row in rows]
 
     async def put_blob(self, data: bytes) -> str:
-        sha256 = hashlib.sha256(data).hexdigest()
-        await self.database.execute(
-            "INSERT INTO blobs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", self.job, sha256, data
-        )
-        return sha256
+        return await put_blob(self.database, self.job, data)
 
     async def blob(self, sha256: str) -> bytes:
         return await blob(self.database, self.job, sha256)
@@ -206,6 +202,12 @@ async def read(session: Session, job: str, after: int, limit: int) -> list[Link]
         ) found ORDER BY seq LIMIT $3
     """
     return [Link(*row) for row in await session.fetch(query, job, after, limit)]
+
+
+async def put_blob(session: Session, job: str, data: bytes) -> str:
+    sha256 = hashlib.sha256(data).hexdigest()
+    await session.execute("INSERT INTO blobs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING", job, sha256, data)
+    return sha256
 
 
 async def blob(session: Session, job: str, sha256: str) -> bytes:

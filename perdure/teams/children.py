@@ -11,7 +11,7 @@ from perdure.schema.jobs import Job, JobSpec
 from perdure.store import branches, family, lore
 from perdure.text import head_and_tail
 
-_OWN = {"goal", "checks", "items", "workspace", "team", "budget", "lore", "host", "require_plan"}
+_OWN = {"conversation", "goal", "checks", "items", "workspace", "team", "budget", "lore", "host", "require_plan"}
 
 
 async def beget(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from perdure.run import Run
 from perdure.tools.base import Tool
+from perdure.tools.delegating import delegate_for
 from perdure.tools.fetch import fetch
 from perdure.tools.files import edit, read, write
 from perdure.tools.finding import call_tool, find_tools
@@ -39,6 +40,8 @@ def _built_in(run: Run) -> list[Tool]:
         tools.append(defer)
     if run.facts.job.network:
         tools.append(fetch)
+    if run.facts.agent.delegates:
+        tools.append(delegate_for(run.facts.agent.delegates))
     return tools
 
 

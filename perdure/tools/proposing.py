@@ -16,7 +16,7 @@ PER_JOB = 5
 UNATTENDED_GENERATIONS = 2
 """A chain of follow-ups needs a person after this many, whatever the agent's autonomy."""
 
-_NOT_INHERITED = {"goal", "checks", "items", "deadline", "team", "workspace"}
+_NOT_INHERITED = {"conversation", "goal", "checks", "items", "deadline", "team", "workspace"}
 
 
 @tool("idempotent", inward=True)

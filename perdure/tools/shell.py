@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -16,7 +17,7 @@ from perdure.text import head_and_tail
 from perdure.tools import undoing
 from perdure.tools.base import Context, NotYet, Result, tool
 from perdure.workspace.excerpt import ends
-from perdure.workspace.runner.claims import call_id
+from perdure.workspace.runner.claims import Record, call_id
 
 SHOWN_BYTES = 30_000
 SHOWN_WHILE_RUNNING = 6_000
@@ -54,10 +55,9 @@ async def bash(
     """Run a command in a new bash shell in the workspace, with no terminal or input. Files, and servers started with
     `&`, last from one call to the next; `cd` and variables do not. At its timeout a command is not killed: it goes on
     in the background, and `wait` follows it."""
-    workspace, call = context.workspace, call_id(context.key)
+    call = call_id(context.key)
     before = await undoing.mark(context) if undo_on_failure else None
-    env = {"PERDURE_CALL_ID": context.key}
-    record = await workspace.act(context.key, "start", command=command, env=env, secrets=dict(context.secrets))
+    record = await start(context, command)
     timeout = min(timeout, LONGEST_TIMEOUT)
     if await _ends_within(context, call, min(timeout, record["started"] + timeout - time.time())):
         result = _ended(context, call)
@@ -65,8 +65,14 @@ async def bash(
             return replace(result, text=f"{result.text}\n{await undoing.undo(context, f'{context.key}-undo', before)}")
         return replace(result, promise=expect) if result.ok else result
     with suppress(OSError):
-        (workspace.folder / "latest").write_text(call)
+        (context.workspace.folder / "latest").write_text(call)
     return _running(context, call, f"Still running after {timeout:g} s, and now in the background.")
+
+
+async def start(context: Context, command: str, env: Mapping[str, str] = {}) -> Record:
+    """Once, however often the call is attempted."""
+    env = {**env, "PERDURE_CALL_ID": context.key}
+    return await context.workspace.act(context.key, "start", command=command, env=env, secrets=dict(context.secrets))
 
 
 @tool("idempotent")

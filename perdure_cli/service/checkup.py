@@ -138,6 +138,9 @@ def workers(settings: Settings) -> Finding:
 def model(settings: Settings) -> Finding:
     if settings.model == "planner" or settings.model.startswith("scripted:"):
         return Finding("ok", f"{settings.model} needs no key")
+    served_by = settings.model.partition(":")[0] if ":" in settings.model else "anthropic"
+    if served_by in settings.endpoints or served_by not in ("anthropic", "openai"):
+        return Finding("ok", f"{settings.model} (not tried)")
     provider: credentials.Provider = "OPENAI" if settings.model.startswith("openai:") else "ANTHROPIC"
     if credentials.current(Home(settings), provider):
         return Finding("ok", f"{settings.model}, with a key (not tried)")
