@@ -34,7 +34,8 @@ class JobWorkflow:
         courier = asyncio.create_task(self._deliver_orders())
         show(ticket, self._job)
         while self._job.next != "end":
-            try:
+            # Activities are retried for ever, so both mean cancel.
+            with suppress(asyncio.CancelledError, ActivityError):
                 match self._job.next:
                     case "advance":
                         await self._do(JobActivities.advance)
@@ -42,7 +43,8 @@ class JobWorkflow:
                         await self._do(JobActivities.verify)
                     case "park":
                         await self._park()
-            except (asyncio.CancelledError, ActivityError):  # Activities are retried for ever, so both mean cancel.
+            # Asked, and not caught: a cancel that comes during a signal to another workflow raises nothing.
+            if workflow.cancellation_reason() is not None and not self._cancelled:
                 self._cancel()
             if self._job.next == "advance" and not self._cancelled and history_is_long(ticket.tuning):
                 workflow.continue_as_new(replace(ticket, last=self._job, orders=self._orders))

@@ -1,9 +1,11 @@
 """Pause, resume, step, steer and cancel, from the API and as raw Temporal signals; and whose turn it is."""
 
+import asyncio
 import json
 
 import psutil
 import pytest
+from temporalio.client import Client
 
 from tests.harness.messages_api import call, error, held, say
 from tests.harness.service import eventually
@@ -76,6 +78,16 @@ def test_a_cancel_ends_a_job_whatever_it_waits_for(service, model, during):
     assert service.wait(job)["status"] == "cancelled" and script.count == 1
     assert service.order(job, "cancel")["status"] == "cancelled"
     assert service.http.post(f"/v1/jobs/{job}/resume").status_code == 409
+
+
+async def test_a_raw_cancel_is_not_lost_when_it_arrives_as_the_job_parks(service, model):
+    """A job that parks signals its agent, and the SDK swallows a cancel that comes during a signal."""
+    temporal = await Client.connect(service.addresses.temporal_address)
+    for milliseconds in range(0, 60, 5):
+        job = service.run(model.script(call("ask", question="Why?")))
+        await asyncio.sleep(milliseconds / 1000)
+        await temporal.get_workflow_handle(job["workflow_id"]).cancel()
+        eventually(lambda job=job: service.job(job["id"])["status"] == "cancelled", timeout=30)
 
 
 def test_a_claim_made_before_a_steer_was_heard_does_not_end_the_job(service, model):
