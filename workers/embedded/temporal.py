@@ -23,6 +23,9 @@ _CONFIGURATION = {
     "system.enableActivityEagerExecution": True,
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
+    # Hang up on a frozen worker before its jobs time out, or its open polls would swallow their retries.
+    "frontend.keepAliveTime": "2s",
+    "frontend.keepAliveTimeout": "4s",
     # The stock limits protect tenants from each other. This server has one.
     "frontend.rps": _UNLIMITED,
     "frontend.namespaceRPS": _UNLIMITED,
