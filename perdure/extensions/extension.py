@@ -6,7 +6,7 @@ import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, NamedTuple, TypeAlias, TypeVar
 
 from pydantic import BaseModel
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from perdure.checks.scene import Scene
 
 T = TypeVar("T")
-Soon = T | Awaitable[T]
+Soon: TypeAlias = T | Awaitable[T]
 Provider = Callable[[str, Settings], Model]
 Event = Literal["on_job_start", "before_call", "after_cycle", "on_job_end", "on_unload"]
 

@@ -120,7 +120,7 @@ def _join(offers: Extension, name: str, extension: Extension) -> None:
 
 
 def _names(extension: Extension) -> dict[str, list[str]]:
-    names = {slot: list(getattr(extension, slot)) for slot in SLOTS} | {"hooks": list(extension.hooks)}
+    names = {slot: list(getattr(extension, slot)) for slot in (*SLOTS, "hooks")}
     return {slot: each for slot, each in names.items() if each}
 
 
