@@ -43,7 +43,8 @@ async def unpack(
         for rule in bundle.lore:
             await lore.add(transaction, "agent", name, rule, caller.name)
         added = {
-            tool.name: await bundles.add_tool(transaction, name, tool, proven=tool not in edited) for tool in bundle.tools
+            tool.name: await bundles.add_tool(transaction, name, tool, proven=tool not in edited)
+            for tool in bundle.tools
         }
         await skills.give(transaction, name, bundle.skills)
         await heuristics.keep(transaction, name, bundle.heuristics)

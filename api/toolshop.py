@@ -29,19 +29,19 @@ async def add(caller: Caller, agent: str, name: str, draft: ToolDraft) -> ToolVe
     require_free(name)
     draft = await caller.service.masked(draft)
     await agents.get(caller.database, agent)
-    await _require_worker(caller.service)
+    await require_worker(caller.service)
     async with caller.database.transaction() as transaction:
         number = await tools.add_draft(transaction, agent, name, draft)
         added = await tools.version(transaction, number)
         await caller.audit(transaction, "tool.add", f"{agent}.{name}", version=added.version)
-    return await _tried(caller.service, number)
+    return await tried(caller.service, number)
 
 
 async def test(caller: Caller, agent: str, name: str, version: int | None) -> ToolVersion:
     number = await tools.version_id(caller.database, agent, name, version)
-    await _require_worker(caller.service)
+    await require_worker(caller.service)
     await caller.audit(caller.database, "tool.test", f"{agent}.{name}", version=version)
-    return await _tried(caller.service, number)
+    return await tried(caller.service, number)
 
 
 async def change(
@@ -70,7 +70,7 @@ async def seal_servers(caller: Caller, change: AgentChange) -> AgentChange:
     return change.model_copy(update={"mcp_servers": servers})
 
 
-async def _require_worker(service: Service) -> None:
+async def require_worker(service: Service) -> None:
     await service.dispatcher.require_temporal()
     deadline = time.monotonic() + WORKER_SECONDS
     while not await workers.live(service.database):
@@ -79,7 +79,7 @@ async def _require_worker(service: Service) -> None:
         await asyncio.sleep(0.25)
 
 
-async def _tried(service: Service, number: int) -> ToolVersion:
+async def tried(service: Service, number: int) -> ToolVersion:
     try:
         await service.dispatcher.client.execute_workflow(
             "TrialWorkflow",

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Awaitable, Callable
 
 from perdure.errors import Unavailable
+from perdure.learning.mining import mine
 from perdure.memory.condensing import condense
 from perdure.memory.fading import decay
 from perdure.runtime import Runtime
@@ -21,7 +22,7 @@ async def watch(runtime: Runtime, agent: str) -> None:
     await inbox.call_watchdog(runtime.database, agent, WATCH_EVERY)
 
 
-MEDIUM: list[Duty] = [condense]
+MEDIUM: list[Duty] = [mine, condense]
 SLOW: list[Duty] = [watch, decay]
 
 

@@ -35,6 +35,8 @@ class Settings(BaseSettings):
 
     database_url: str | None = None
     """Your own Postgres, in place of the embedded one."""
+    query_database_url: SecretStr | None = None
+    """A login for `perdure query` that may read only the views. Unset, Perdure makes one, if its own user may."""
     database_connections: int = Field(default=16, ge=2)
     """The most connections that one process opens."""
     temporal_address: str | None = None

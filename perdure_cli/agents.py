@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from perdure_cli import bundles
 from perdure_cli.common import AsJson, Reason, as_json, as_yaml, listing, say, subcommands, with_client
 from perdure_cli.run import anchored
 
@@ -82,3 +83,8 @@ def pause(name: str) -> None:
 def resume(name: str) -> None:
     """Let a paused agent's jobs go on."""
     print(f"Agent {with_client(lambda client: client.agents.resume(name), starts_work=True).name} is resumed.")
+
+
+group.command()(bundles.export)
+group.command("import")(bundles.take_in)
+group.command()(bundles.clone)

@@ -1,12 +1,11 @@
 """`perdure agent export`, `import` and `clone`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from perdure.errors import Conflict, NotFound, PerdureError
+from perdure.errors import Conflict, PerdureError
 from perdure_cli.common import AsJson, as_json, remark, say, with_client
 
 if TYPE_CHECKING:
@@ -22,15 +21,12 @@ def export(
 ) -> None:
     """Write an agent to a plain folder, and commit it. Secrets' values are never written."""
     from perdure.learning.folders import MEMORIES, files_of
-    from perdure.schema.memory import MemorySpec
     from perdure_cli.exporting import write_and_commit
 
     async def gather(client: "Client") -> dict[str, str]:
         bundle, held = await client.learning(name).export(), client.memories(name)
-        kept = [memory async for memory in held.export()] if memories else []
-        for key in bundle.agent.inherited.knowledge if bundle.agent.inherited and not memories else ():
-            with suppress(NotFound):
-                kept.append(MemorySpec(**(await held.get(key)).model_dump(include=set(MemorySpec.model_fields))))
+        taught = set(bundle.agent.inherited.knowledge if bundle.agent.inherited else ())
+        kept = [one async for one in held.export() if memories or one.id in taught] if memories or taught else []
         lines = "".join(f"{as_json(memory, indent=None)}\n" for memory in kept)
         return files_of(bundle) | ({MEMORIES: lines} if lines else {})
 
@@ -39,7 +35,10 @@ def export(
     if json:
         print(as_json({"folder": folder, "commit": commit, "files": sorted(files)}))
     else:
-        say(f"Agent {name} is in {folder}, " + (f"as commit {commit}." if commit else "unchanged since the last commit."))
+        say(
+            f"Agent {name} is in {folder}, "
+            + (f"as commit {commit}." if commit else "unchanged since the last commit.")
+        )
 
 
 def take_in(

@@ -37,7 +37,9 @@ def list_skills(agent: Agent = "default", json: AsJson = False) -> None:
 
 
 @skill.command()
-def show(name: Annotated[str, typer.Argument(metavar="NAME|ID")], agent: Agent = "default", json: AsJson = False) -> None:
+def show(
+    name: Annotated[str, typer.Argument(metavar="NAME|ID")], agent: Agent = "default", json: AsJson = False
+) -> None:
     """Print each skill of this name."""
 
     async def find(client: "Client") -> list["Skill"]:
@@ -45,12 +47,16 @@ def show(name: Annotated[str, typer.Argument(metavar="NAME|ID")], agent: Agent =
 
     if not (found := with_client(find)):
         raise NotFound(f"agent {agent} has no skill {name}")
-    texts = (f"# {one.name} ({one.folder or one.id}, {one.status})\n{one.description}\n\n{one.instructions}" for one in found)
+    texts = (
+        f"# {one.name} ({one.folder or one.id}, {one.status})\n{one.description}\n\n{one.instructions}" for one in found
+    )
     say(as_json({"items": found}) if json else "\n\n".join(texts))
 
 
 @skill.command()
-def check(path: Annotated[Path, typer.Argument(help="A SKILL.md, or a folder of skills.")], json: AsJson = False) -> None:
+def check(
+    path: Annotated[Path, typer.Argument(help="A SKILL.md, or a folder of skills.")], json: AsJson = False
+) -> None:
     """Read skills as a job would, with no service."""
     from perdure.learning.skill_files import found_in, read_skill
 

@@ -133,7 +133,7 @@ def export(agent: Agent = "default", collection: Shared = None) -> None:
 @group.command("import")
 def take_in(file: Path, agent: Agent = "default", collection: Shared = None, json: AsJson = False) -> None:
     """Add the memories in a file with a line of JSON for each. Importing it again adds nothing."""
-    specs = _read(file)
+    specs = read_memories(file)
     done = _with(agent, collection, lambda held: held.take_in(specs), starts=True)
     print(as_json(done) if json else f"{done.added:,} added, {done.skipped:,} already there.")
 
@@ -172,7 +172,7 @@ def _described(memory: "Memory") -> str:
     return f"{memory.id}  {memory.kind}, {memory.at.date()}, from {memory.collection or memory.source}\n    {text}"
 
 
-def _read(file: Path) -> list["MemorySpec"]:
+def read_memories(file: Path) -> list["MemorySpec"]:
     import hashlib
     import json
     from collections import Counter

@@ -45,6 +45,8 @@ class Narrator:
                         yield "cyan", f"{shorten(call.name, 64)} {shorten(resource(call), 120)}"
             case e.Stock() if entry.trouble:
                 yield "yellow", f"{entry.shelf} cannot be reached: {shorten(entry.trouble, 200)}"
+            case e.Briefing():
+                yield from (("yellow", f"skill left out: {shorten(fault, 300)}") for fault in entry.faults)
             case e.Hooked() if entry.by:
                 yield "yellow", f"rewritten by {', '.join(entry.by)}"
             case e.Act():

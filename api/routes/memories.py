@@ -89,7 +89,8 @@ def _memories_of(holder: str, owner_named: Callable[[str], str]) -> APIRouter:
     ) -> Page[Memory]:
         """With `q`, the best 10, from shared collections too. Without, its own, oldest first and 100 a page."""
         if not q.strip():
-            return await memories.listing(caller.database, keeper.owner, kind, limit or 100, cursor)
+            page = await memories.listing(caller.database, keeper.owner, kind, limit or 100, cursor)
+            return await caller.service.masked(page)  # Exports read this, and a text may since have become a secret.
         if cursor is not None:
             raise Invalid(f"a search has one page; raise `limit`, up to {MOST_RECALLED}", "cursor")
         most, kinds = min(limit or 10, MOST_RECALLED), [kind] if kind else get_args(Kind)

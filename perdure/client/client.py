@@ -16,6 +16,7 @@ from perdure.client.branches import Branches
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
 from perdure.client.conversations import Conversations
 from perdure.client.extensions import Extensions
+from perdure.client.learning import Learning
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
 from perdure.client.roles import Roles
@@ -30,6 +31,7 @@ from perdure.schema.base import Page
 from perdure.schema.deltas import Delta
 from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Rejection, Status, Steering, Stepping
 from perdure.schema.models import ModelChange
+from perdure.schema.queries import Answer, Query
 from perdure.settings import load_settings
 
 M = TypeVar("M", bound=BaseModel)
@@ -79,6 +81,13 @@ class Client:
 
     def memories(self, agent: str = "default") -> Memories:
         return Memories(self.connection, ("agents", agent))
+
+    def learning(self, agent: str = "default") -> Learning:
+        return Learning(self.connection, agent)
+
+    async def query(self, sql: str, **limits: float) -> Answer:
+        """One SELECT over the views. `limits` are `limit`, in rows, and `seconds`."""
+        return await self.connection.call(Answer, "POST", route("query"), validated(Query, {"sql": sql} | limits))
 
     async def submit(
         self,

@@ -70,6 +70,8 @@ async def _system_prompt(run: Run, window: int) -> str:
         language=facts.agent.language or run.runtime.settings.language,
         lore=await lore.binding(lease.database, lease.agent, str(lease.seen_at), lease.job),
         guidance=guidance(run, window),
+        lessons=facts.lessons,
+        window=window,
     )
 
 

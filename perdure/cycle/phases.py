@@ -15,6 +15,7 @@ from perdure.extensions import hooks
 from perdure.journal import entries as e
 from perdure.journal.messages import AddItem, Aim, Inject, News, Reject, Restored, Say, Steer, Tidings
 from perdure.journal.momentum import STUCK_AT
+from perdure.learning.briefing import brief
 from perdure.memory.recalling import reminders
 from perdure.models.base import ModelError, Request
 from perdure.people import withdraw_unanswered
@@ -32,6 +33,8 @@ async def observe(run: Run) -> None:
     breakers.stop_if_stuck(run)
     if not run.surroundings:
         await restock(run)
+    if run.state.epoch is None and not run.facts.job.world:
+        await brief(run)
     await keep_epoch(run)
     await hooks.job_started(run)
     readings, sensed = await perceive(run)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from perdure.journal.catalog import Listing
+from perdure.journal.lessons import Lessons
 from perdure.journal.messages import Message, Tidings
 from perdure.models.base import Stop, Trouble
 from perdure.models.conversation import Image, Said, ToolSpec, Turn
@@ -252,6 +253,15 @@ class Stock(_Noted):
     trouble: str | None = None
 
 
+class Briefing(_Entry):
+    """The skills and heuristics that the job begins with."""
+
+    kind: Literal["briefing"] = "briefing"
+    lessons: Lessons
+    faults: list[str] = Field(default_factory=list)
+    """Why some skills were left out."""
+
+
 class Hooked(_Noted):
     """What extensions' hooks said, or what their gates made of the next call."""
 
@@ -417,6 +427,7 @@ Entry = Annotated[
     | Plan
     | Defer
     | Stock
+    | Briefing
     | Hooked
     | Snapshot
     | Fork

@@ -129,6 +129,8 @@ def apply(state: State, entry: e.Entry) -> None:
             facts.agenda.items[int(entry.item) - 1].deferral = entry.deferral
         case e.Stock():
             _stocked(state, entry)
+        case e.Briefing():
+            facts.lessons = entry.lessons
         case e.Hooked():
             _hooked(state, entry)
         case e.Checked():

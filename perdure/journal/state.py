@@ -11,6 +11,7 @@ from perdure.journal.catalog import Shelf
 from perdure.journal.drives import Drives
 from perdure.journal.entries import Act, Epoch, Fallback, Request, Standing
 from perdure.journal.kin import Kin
+from perdure.journal.lessons import Lessons
 from perdure.journal.messages import Cancel, End, News, Restored, Tidings
 from perdure.journal.momentum import Momentum
 from perdure.journal.trail import Trail
@@ -45,6 +46,7 @@ class Facts(BaseModel):
     last_tools: list[str] = []
     last_words: str = ""
     shelves: dict[str, Shelf] = {}
+    lessons: Lessons = Lessons()
     greeted: bool = False
     """The extensions have been told that it started."""
 

@@ -25,7 +25,9 @@ def files_of(bundle: Bundle) -> dict[str, str]:
     files = _apart(manifest["agent"], "persona", "persona.md") | {MANIFEST: _json(manifest)}
     for tool in bundle.tools:
         fields = tool.model_dump(mode="json", exclude={"name"})
-        files |= _apart(fields, "source", f"tools/{tool.name}/tool.py") | {f"tools/{tool.name}/tool.json": _json(fields)}
+        files |= _apart(fields, "source", f"tools/{tool.name}/tool.py") | {
+            f"tools/{tool.name}/tool.json": _json(fields)
+        }
     files |= {f"{SHELVES[skill.status]}/{skill.name}/SKILL.md": as_markdown(skill) for skill in bundle.skills}
     if bundle.heuristics:
         files["heuristics.json"] = _json(bundle.model_dump(mode="json", include={"heuristics"}))
@@ -68,7 +70,9 @@ def _skills(folder: Path) -> Iterator[dict[str, Any]]:
             if not skill:
                 raise Invalid(fault)
             if other := next((path for path in file.parent.glob("[!.]*") if path != file), None):
-                raise Invalid(f"{other} would be lost: an agent's own skill is one file. Put this one in the home's skills/")
+                raise Invalid(
+                    f"{other} would be lost: an agent's own skill is one file. Put this one in the home's skills/"
+                )
             yield dict(skill) | {"status": status}
 
 

@@ -21,7 +21,8 @@ FEWEST_JOBS = 5
 MOST_KEPT = 30
 
 _PREAMBLE = re.compile(
-    r"""(?:cd +\S+ *(?:&&|;)|\w+=[^\s'"]*\s|(?:\S*/)?python[\d.]* +-m\b|(?:uv|poetry|npm) +run\b|npx\b|timeout +\S+|\s)*"""
+    r"""(?:cd +\S+ *(?:&&|;)|\w+=[^\s'"]*\s|(?:\S*/)?python[\d.]* +-m\b"""
+    r"""|(?:uv|poetry|npm) +run\b|npx\b|timeout +\S+|\s)*"""
 )
 
 
@@ -34,7 +35,9 @@ def patterns_in(calls: Iterable[tuple[str, str]]) -> frozenset[str]:
 def _step(tool: str, command: str) -> str:
     """Of a command only the program's name is kept, so no text of a model's can reach later prompts this way."""
     preamble = _PREAMBLE.match(command)
-    program = re.match(r"(?:\S*/)?([A-Za-z][\w.-]{0,19})(?:\s|$)", command[preamble.end() if preamble else 0 :], re.ASCII)
+    program = re.match(
+        r"(?:\S*/)?([A-Za-z][\w.-]{0,19})(?:\s|$)", command[preamble.end() if preamble else 0 :], re.ASCII
+    )
     return f"bash:{program[1]}" if tool == "bash" and program else tool
 
 

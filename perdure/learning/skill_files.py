@@ -70,7 +70,9 @@ def read_skill(file: Path, opener: Opener = plainly) -> SkillText:
     if not (isinstance(name, str) and isinstance(description, str)):
         raise Invalid(f"{file}: its name and description must be plain text; put them in quotes")
     try:
-        return SkillText(name=re.sub(r"[\s_]+", "-", name.strip().lower()), description=description, instructions=parts[2])
+        return SkillText(
+            name=re.sub(r"[\s_]+", "-", name.strip().lower()), description=description, instructions=parts[2]
+        )
     except ValidationError as error:
         fault = error.errors()[0]
         raise Invalid(": ".join(filter(None, (str(file), *explain(fault["loc"], fault))))) from None

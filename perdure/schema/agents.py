@@ -113,6 +113,7 @@ class AgentChange(AgentSpec):
 
 class Agent(AgentSpec, extra="ignore"):
     name: str
+    cloned_from: str | None = None
     paused: bool
     usd_today: float
     track_record: Tally

@@ -23,11 +23,12 @@ def _as_skill_name(name: str) -> str:
 
 
 SkillName = Annotated[str, StringConstraints(max_length=64), AfterValidator(_as_skill_name)]
-Summary = Annotated[
-    str, StringConstraints(max_length=1024), Clean, AfterValidator(lambda text: " ".join(text.split()))
-]
+Summary = Annotated[str, StringConstraints(max_length=1024), Clean, AfterValidator(lambda text: " ".join(text.split()))]
 Instructions = Annotated[
-    str, StringConstraints(max_length=LONGEST_SKILL), Clean, AfterValidator(lambda text: "\n".join(text.splitlines()).strip())
+    str,
+    StringConstraints(max_length=LONGEST_SKILL),
+    Clean,
+    AfterValidator(lambda text: "\n".join(text.splitlines()).strip()),
 ]
 SkillStatus = Literal["pending", "active", "disabled"]
 

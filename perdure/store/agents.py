@@ -10,7 +10,7 @@ from perdure.store.database import Row, Session
 from perdure.store.paging import page
 
 _VIEW = """
-    SELECT name, spec, paused, created_at,
+    SELECT name, spec, cloned_from, paused, created_at,
         (SELECT coalesce(sum(usd), 0) FROM spend WHERE agent = name AND day = (now() AT TIME ZONE 'UTC')::date)
             AS usd_today,
         ARRAY(

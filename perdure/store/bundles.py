@@ -12,7 +12,9 @@ from perdure.store.database import Session
 
 async def create(transaction: Session, name: str, spec: AgentSpec, cloned_from: str | None) -> None:
     query = "INSERT INTO agents (name, spec, concurrency, cloned_from) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
-    if not await transaction.fetchval(f"{query} RETURNING true", name, spec.model_dump_json(), spec.concurrency, cloned_from):
+    if not await transaction.fetchval(
+        f"{query} RETURNING true", name, spec.model_dump_json(), spec.concurrency, cloned_from
+    ):
         raise Conflict(f"there is already an agent {name}, and nothing was changed; choose another name")
 
 

@@ -12,14 +12,15 @@ from perdure.store.database import Session
 
 _COUNTS = ("verified_with", "failed_with", "verified_without", "failed_without")
 
-# Only the operator's checks give a label. A child's checks are a model's, and a fork has half of another job's steps.
+# Only the operator's checks give a label. A child's are a model's, a fork has half of another job's steps,
+# and a simulated world teaches nothing of real tools.
 _LABEL = """
-    CASE WHEN parent IS NOT NULL OR forked_from IS NOT NULL THEN NULL
+    CASE WHEN parent IS NOT NULL OR forked_from IS NOT NULL OR spec ->> 'world' IS NOT NULL THEN NULL
          WHEN pulse ->> 'outcome' = 'verified' THEN true
          WHEN pulse ->> 'outcome' = 'partial' THEN false
          WHEN status <> 'done' AND report::jsonb @? '$.checks[*] ? (@.passed == false)' THEN false
-         WHEN status <> 'done' AND report::jsonb @? '$.items[*] ? (@.source == "operator").checks[*] ? (@.passed == false)'
-             THEN false
+         WHEN status <> 'done'
+             AND report::jsonb @? '$.items[*] ? (@.source == "operator").checks[*] ? (@.passed == false)' THEN false
     END
 """
 
@@ -101,7 +102,8 @@ async def with_skills(session: Session, agent: str, least: float, most: int) -> 
             (SELECT json_agg(best) FROM (
                 SELECT * FROM heuristics WHERE agent = $1 AND confidence >= $2 AND NOT dismissed
                 ORDER BY confidence DESC, pattern LIMIT $3) best)::text,
-            (SELECT json_object_agg(name, description ORDER BY name) FROM skills WHERE agent = $1 AND status = 'active')::text
+            (SELECT json_object_agg(name, description ORDER BY name)
+                FROM skills WHERE agent = $1 AND status = 'active')::text
         )
         """,
         *(agent, least, most),

@@ -32,9 +32,9 @@ _POWERS = """
         CASE WHEN rolsuper OR rolcreaterole OR rolreplication OR starts_with(rolname, 'pg_')
                   OR has_function_privilege(role.oid, 'pg_read_file(text)', 'EXECUTE')
              THEN format('has the powers of %s', rolname) END,
-        (SELECT format('has rights on the table %s', relname) FROM pg_class JOIN pg_namespace space ON space.oid = relnamespace
-         WHERE nspname = $1 AND relkind = 'r' AND has_any_column_privilege(role.oid, pg_class.oid, 'SELECT, INSERT, UPDATE')
-         LIMIT 1)
+        (SELECT format('has rights on the table %s', relname) FROM pg_class
+         WHERE relnamespace = $1::text::regnamespace AND relkind = 'r'
+           AND has_any_column_privilege(role.oid, pg_class.oid, 'SELECT, INSERT, UPDATE') LIMIT 1)
     ) AS power
     FROM pg_roles role WHERE pg_has_role(role.oid, 'MEMBER') ORDER BY power LIMIT 1
 """
@@ -76,10 +76,9 @@ async def answer(url: str, reader_url: str | None, query: Query) -> Answer:
 async def _reader(url: str, reader_url: str | None, seconds: float) -> AsyncIterator[Connection]:
     owner = await asyncpg.connect(url, timeout=5)
     try:
-        schema, database = await owner.fetchval("SELECT (current_schema(), current_database())")
-        path = await owner.fetchval("SELECT quote_ident($1)", schema)
-        limits = {"statement_timeout": f"{seconds * 1000:.0f}", "search_path": path, "timezone": "UTC", "jit": "off"}
-        role, password = (None, None) if reader_url else await _fresh_login(owner, path, database)
+        schema, database = await owner.fetchval("SELECT (quote_ident(current_schema()), current_database())")
+        limits = {"statement_timeout": f"{seconds * 1000:.0f}", "search_path": schema, "timezone": "UTC", "jit": "off"}
+        role, password = (None, None) if reader_url else await _fresh_login(owner, schema, database)
         try:
             reader = await asyncpg.connect(
                 reader_url or url,
@@ -92,7 +91,9 @@ async def _reader(url: str, reader_url: str | None, seconds: float) -> AsyncIter
         except asyncpg.TooManyConnectionsError:
             raise Throttled("too many queries are running; try again") from None
         except asyncpg.InvalidAuthorizationSpecificationError as error:
-            raise Conflict(f"Postgres refused the login for queries: {error}. See {SETTING} in docs/queries.md") from None
+            raise Conflict(
+                f"Postgres refused the login for queries: {error}. See {SETTING} in docs/queries.md"
+            ) from None
     finally:
         owner.terminate()
     try:

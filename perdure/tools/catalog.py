@@ -15,6 +15,7 @@ from perdure.tools.planning import defer, plan
 from perdure.tools.proposing import propose
 from perdure.tools.questions import ask
 from perdure.tools.shell import bash, wait
+from perdure.tools.skills import skill, write_skill
 from perdure.tools.suppliers import supplied
 from perdure.tools.undoing import checkpoint, revert
 
@@ -38,6 +39,10 @@ def _built_in(run: Run) -> list[Tool]:
         tools.append(message)
     if run.facts.agenda.items:
         tools.append(defer)
+    if run.facts.lessons.skills:
+        tools.append(skill)
+    if (run.facts.job.checks or run.facts.job.items) and not kin.parent:  # A child's checks are a model's.
+        tools.append(write_skill)
     if run.facts.job.network:
         tools.append(fetch)
     if run.facts.agent.delegates:

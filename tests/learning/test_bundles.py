@@ -14,7 +14,9 @@ from perdure_cli.exporting import write_and_commit
 from tests.harness.messages_api import call, say
 from tests.harness.talk import told, write
 
-TEXT = st.text(st.sampled_from("a \n\r\t-:#'\"é\x85\u2028\ufeff\x1b😀") | st.characters(), max_size=30).map(lambda t: t + "x")
+TEXT = st.text(st.sampled_from("a \n\r\t-:#'\"é\x85\u2028\ufeff\x1b😀") | st.characters(), max_size=30).map(
+    lambda t: t + "x"
+)
 SOURCE = "def double(n: int) -> int:\n    return 2 * n\n"
 
 
@@ -66,9 +68,17 @@ def test_export_then_import_or_clone_gives_the_same_agent(service, model, tmp_pa
 
     server = {"command": "true", "env": {"API_KEY": "hunter2-hunter2"}}
     agent = service.agent(role="researcher", persona="Terse.\n", autonomy="high", tools=None)
-    tool = call("create_tool", name="double", description="Twice.", source=SOURCE, tests=[{"arguments": {"n": 2}, "expected": 4}])
+    tool = call(
+        "create_tool",
+        name="double",
+        description="Twice.",
+        source=SOURCE,
+        tests=[{"arguments": {"n": 2}, "expected": 4}],
+    )
     skill = call("write_skill", name="doubling", description="When: twice.", instructions="Use later-a-secret.")
-    service.run(model.script(tool, skill, write("a"), say("done")), agent=agent, checks=[{"kind": "file_exists", "path": "a"}])
+    service.run(
+        model.script(tool, skill, write("a"), say("done")), agent=agent, checks=[{"kind": "file_exists", "path": "a"}]
+    )
     service.put(f"/v1/agents/{agent}", {"mcp_servers": {"s": server}})
     service.post("/v1/lore", {"text": "Never guess.", "agent": agent})
     service.post(f"/v1/agents/{agent}/memories", {"text": "The door code is later-a-secret."})
@@ -84,7 +94,9 @@ def test_export_then_import_or_clone_gives_the_same_agent(service, model, tmp_pa
 
     cli("import", first, "--name", f"{agent}-2")
     cli("export", f"{agent}-2", second, "--memories")
-    assert contents(second) == exported | {"agent.json": exported["agent.json"].replace(agent.encode(), f"{agent}-2".encode())}
+    assert contents(second) == exported | {
+        "agent.json": exported["agent.json"].replace(agent.encode(), f"{agent}-2".encode())
+    }
     script = model.script(call("double", n=21), say("done"))
     service.run(script, agent=f"{agent}-2")
     assert "42" in told(script).split("\n") and "doubling: When: twice." in told(script)

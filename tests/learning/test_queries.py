@@ -26,7 +26,9 @@ def test_the_views_show_calls_memory_and_lineage(service, model):
     service.post(f"/v1/agents/{agent}/clone", {"name": f"{agent}-2"})
     service.post(f"/v1/agents/{agent}-2/clone", {"name": f"{agent}-3"})
 
-    calls = rows(service, f"SELECT tool, arguments ->> 'path', verdict FROM v_verdicts WHERE job = '{job}' ORDER BY seq;")
+    calls = rows(
+        service, f"SELECT tool, arguments ->> 'path', verdict FROM v_verdicts WHERE job = '{job}' ORDER BY seq;"
+    )
     assert calls == [["write", "a", "landed"], ["read", "b", "failed"]]
     assert rows(service, f"SELECT cycle, written_by FROM v_journal WHERE job = '{fork}' AND kind = 'act'") == [[1, job]]
     assert rows(service, f"SELECT parent, relation, cycle FROM v_lineage WHERE child = '{fork}'") == [[job, "fork", 1]]
