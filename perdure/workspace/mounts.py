@@ -46,7 +46,7 @@ def system(bwrap: Path) -> list[str]:
     for pattern in _ETC:
         for path in Path("/etc").glob(pattern):
             arguments += ["--ro-bind-try", str(path), str(path)]
-    return [*arguments, "--symlink", "../tmp", "/var/tmp"]
+    return arguments
 
 
 def programs(toolchain: Toolchain, private: list[Path]) -> list[str]:

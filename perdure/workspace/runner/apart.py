@@ -12,7 +12,7 @@ from typing import Any, TypedDict
 
 from . import Refused
 from .guards import Guards, outside_repository
-from .layout import Layout, Plan, remove
+from .layout import Layout, Plan, remove, temporary
 from .output import Ends
 from .sandbox import Sandbox
 
@@ -93,7 +93,7 @@ class Apart:
 
     def _start(self, home: list[str], workspace: list[str], cwd: Path, guards: Guards | None) -> Sandbox:
         layout = self._layout
-        mounts = ["--bind", str(self._scratch / "tmp"), layout.tmp.inside, *home, layout.home.inside]
+        mounts = [*temporary(self._scratch / "tmp"), *home, layout.home.inside]
         mounts += [*self._plan["programs"], *workspace, layout.root.inside]
         if guards:
             return Sandbox(self._plan, layout, mounts + guards.mounts, cwd, guards.descriptors)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .claims import Claim
 from .guards import Guards
-from .layout import Layout, Plan
+from .layout import Layout, Plan, temporary
 from .output import Log
 from .sandbox import Process, Sandbox
 
@@ -79,7 +79,7 @@ class Commands:
             return self._sandbox
         guards = self._guards = Guards(root)
         mounts = [
-            *("--bind", str(layout.tmp.host), layout.tmp.inside, "--bind", str(layout.home.host), layout.home.inside),
+            *(*temporary(layout.tmp.host), "--bind", str(layout.home.host), layout.home.inside),
             *(*self._plan["programs"], "--bind", str(root.host), root.inside, *guards.mounts),
         ]
         try:
@@ -92,9 +92,9 @@ class Commands:
     def _clear_the_way(self, mounts: list[str]) -> None:
         """Remove links that earlier commands left where a mount goes in /tmp: bubblewrap would follow them."""
         for mount in mounts:
-            if mount.startswith("/tmp/"):
+            if mount.startswith(("/tmp/", "/var/tmp/")):
                 path = self._layout.tmp.host
-                for name in Path(mount).parts[2:]:
+                for name in Path(mount.removeprefix("/var")).parts[2:]:
                     path /= name
                     if os.path.islink(path):  # noqa: PTH114  # Path raises where it may not look.
                         path.unlink()

@@ -70,6 +70,11 @@ class Layout:
         return self.folder.is_dir() and not self.closed.exists()
 
 
+def temporary(folder: Path) -> list[str]:
+    """Its mounts. Were /var/tmp a link to /tmp, a workspace under it would be seen at another path."""
+    return ["--bind", str(folder), "/tmp", "--bind", str(folder), "/var/tmp"]
+
+
 @cache
 def _machine() -> str:
     """Machines that share a volume cannot reach each other's sockets, so each has a runner of its own."""
