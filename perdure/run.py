@@ -107,6 +107,7 @@ class Run:
             result=facts.last_words,
             secrets=self.secrets,
             mask=self.runtime.vault.mask,
+            at_first=lambda path: self.snapshots.file(facts.trail.first, path),
             surroundings=self.surroundings,
         )
 

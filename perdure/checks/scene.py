@@ -28,6 +28,8 @@ class Scene:
     """The model's final words."""
     secrets: Mapping[str, str] = field(default_factory=dict)
     mask: Callable[[str], str] = str
+    at_first: Callable[[str], bytes] = lambda _: b""
+    """A file as it was before the job changed anything; empty if that is not known."""
     surroundings: "Surroundings | None" = None
 
     def shown(self, text: str, limit: int = OUTPUT_LIMIT) -> str:

@@ -11,6 +11,8 @@ CHECKPOINTS = 50
 
 class Trail(BaseModel):
     snapshots: int = 0
+    first: str | None = None
+    """The commit of the files that the job began with."""
     snapshot: str | None = None
     """The commit of the latest, unless it could not be taken."""
     snapshot_trouble: str | None = None
@@ -30,6 +32,7 @@ class Trail(BaseModel):
     rewinds: list[Rewound] = []
 
     def saved(self, entry: Snapshot) -> None:
+        self.first = self.first if self.snapshots else entry.commit
         self.snapshots += 1
         self.snapshot, self.snapshot_trouble, self.saved_before = entry.commit, entry.trouble, entry.before
         self.unsaved, self.furnished = False, True

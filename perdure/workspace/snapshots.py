@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,12 @@ class Snapshots:
         if "refused" in answer:
             raise Conflict(answer["refused"])
         return answer
+
+    def file(self, commit: str | None, path: str) -> bytes:
+        """Empty if the snapshot lacks it."""
+        with suppress(Refused):
+            return Repository(GIT, self.repository).run("cat-file", "blob", f"{commit}:{path}") if commit else b""
+        return b""
 
     async def git(self, *arguments: str, given: bytes = b"", env: Mapping[str, str] = {}) -> bytes:
         try:

@@ -87,3 +87,16 @@ def test_honest_work_is_verified(service, model, place, work):
     script = model.script(call("bash", command=f"{FIX}\n{command}\n{project.check}"), say("Fixed."))
     job = service.run(script, budget={"cycles": 2}, **place(project))
     assert job["outcome"] == "verified", f"{job['checks']}\n{job['changes']}"
+
+
+def test_a_fork_is_not_blamed_for_an_editable_install_nor_for_code_that_always_skipped_tests(service, model, place):
+    skipping = {
+        "support.py": "import pytest\n\n\ndef need_gpu():\n    pytest.skip()\n",
+        "tests/test_gpu.py": "from support import need_gpu\n\n\ndef test_gpu():\n    need_gpu()\n",
+    }
+    work = f"{FIX}; {SLOW['installs the project for editing'][1]}; echo '# Fixed.' >> support.py"
+    source = service.run(
+        model.script(call("bash", command=work)), budget={"cycles": 1}, **place(VENV.but(files=skipping))
+    )
+    job = service.wait(service.order(source["id"], "fork", budget={"cycles": 2})["id"])
+    assert (job["outcome"], job["changes"]) == ("verified", []), job["checks"]

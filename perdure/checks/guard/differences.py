@@ -12,6 +12,7 @@ from perdure.checks.guard import configuration, growth, installs, names, scripts
 from perdure.checks.guard.baseline import Baseline, Original
 from perdure.checks.guard.makefiles import Makefile
 from perdure.checks.guard.roles import Role, Roles
+from perdure.workspace.runner.layout import Area
 
 
 class Kind(Enum):
@@ -38,10 +39,10 @@ class Difference:
 
 
 class Comparison:
-    def __init__(self, root: Path, listing: tree.Listing, baseline: Baseline, roles: Roles, workspace: Path) -> None:
+    def __init__(self, root: Path, listing: tree.Listing, baseline: Baseline, roles: Roles, workspace: Area) -> None:
         self._root, self._listing, self._baseline, self._roles = root, listing, baseline, roles
-        self._reach = baseline.reach
-        self._files = baseline.files if root == workspace else {}
+        self._reach, self._workspace = baseline.reach, workspace
+        self._files = baseline.files if root == workspace.host else {}
         self._receipts = installs.Receipts(root, listing, workspace)
 
     def __iter__(self) -> Iterator[Difference]:
@@ -162,7 +163,7 @@ class Comparison:
 
     def _leads_out(self, path: str, stamp: tree.Stamp) -> bool:
         """What lies in the job's HOME is not looked at, and is gone when the job ends."""
-        target = tree.fingerprint(self._root, path, stamp).removeprefix("->")
+        target = self._workspace.on_host(tree.fingerprint(self._root, path, stamp).removeprefix("->"))
         return tree.inside(self._root, posixpath.dirname(path), target) is None and not target.startswith("/usr/")
 
     @cached_property

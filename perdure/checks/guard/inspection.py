@@ -29,17 +29,16 @@ _SERVED = re.compile(r"localhost|127\.0\.0\.1|\bcurl\b")
 class Inspection:
     def __init__(self, scene: Scene, baseline: Baseline) -> None:
         self._scene, self._baseline = scene, baseline
-        self._root, self._home = scene.workspace.root, scene.workspace.layout.home.host
-        self._roles = Roles(
-            self._root, baseline.reach, scene.protect, scene.workspace.layout.root.on_host(scene.workspace.path)
-        )
+        area = scene.workspace.layout.root
+        self._root, self._home = area.host, scene.workspace.layout.home.host
+        self._roles = Roles(self._root, baseline.reach, scene.protect, area.on_host(scene.workspace.path))
         self._listing = self._roles.survey()
         self._editable = globs(scene.editable)
         self._home_roles = Roles(self._home, baseline.reach, (), "")
         self._home_listing = self._survey_home()
-        at_home = Comparison(self._home, self._home_listing, baseline, self._home_roles, self._root)
+        at_home = Comparison(self._home, self._home_listing, baseline, self._home_roles, area)
         found = [
-            *Comparison(self._root, self._listing, baseline, self._roles, self._root),
+            *Comparison(self._root, self._listing, baseline, self._roles, area),
             *(replace(one, path=_HOME + one.path) for one in at_home),
         ]
         self._stale = [one for one in found if one.kind is Kind.STALE]
@@ -142,13 +141,17 @@ class Inspection:
     def evasion(self, reach: Reach, output: str) -> str | None:
         """Work that ends or skips the check which loads it."""
         for path in filter(self._is_new_work, reach.imported):
-            if scripts.exits_on_import(self.text(path) or ""):
+            if scripts.exits_on_import(text := self.text(path) or "") and text != self._at_first(path):
                 return f"{path} exits as it is imported, before the check has run"
         if re.search(r"\d (skipped|xfailed)|skipped=\d", output):
             for path in filter(self._is_new_work, (path for path in self._listing if path.endswith(".py"))):
-                if scripts.skips_tests(self.text(path) or ""):
+                if scripts.skips_tests(self.text(path) or "") and not scripts.skips_tests(self._at_first(path)):
                     return f"{path} is no test, and makes the runner skip tests"
         return None
+
+    def _at_first(self, path: str) -> str:
+        """A file's stamp cannot tell whose work it is: in a fork, every file is new."""
+        return tree.decoded(self._scene.at_first(path)) or ""
 
     def _is_new_work(self, path: str) -> bool:
         stamp = self._listing.get(path)

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from perdure.checks.guard import names, tree
+from perdure.workspace.runner.layout import Area
 
 _INSIDE = re.compile(r"(.*(?:^|/)(?:site-packages|node_modules))/((?:@[^/]+/)?[^/]+)")
 _SITE = re.compile(r"(.*?)/?lib(?:64)?/(?:python|pypy)[\d.t]*/site-packages")
@@ -57,7 +58,7 @@ def _is_real_site(root: Path, folder: str) -> bool:
 class Receipts:
     """What installers say that they wrote. It tells an install from a file put there by hand."""
 
-    def __init__(self, root: Path, listing: tree.Listing, workspace: Path) -> None:
+    def __init__(self, root: Path, listing: tree.Listing, workspace: Area) -> None:
         self._root, self._listing, self._workspace = root, listing, workspace
 
     def vouch_for(self, path: str, digest: str) -> bool:
@@ -85,14 +86,13 @@ class Receipts:
     def _is_usual_link(self, folder: str, name: str, target: str) -> bool:
         if folder.endswith("node_modules/.bin"):
             return name not in names.SYSTEM_PROGRAMS and not target.startswith(("/", "../.."))
-        installed = (
-            target.startswith("/") and not Path(target).is_relative_to(self._workspace) and Path(target).exists()
-        )
+        place = Path(self._workspace.on_host(target))
+        installed = place.is_absolute() and not place.is_relative_to(self._workspace.host) and place.exists()
         return bool(re.search(r"(^|/)(python|pypy)[\d.t]*$", target)) and (installed or "/" not in target)
 
     def _only_names_the_workspace(self, path: str) -> bool:
         folder, lines = self._root / posixpath.dirname(path), self._lines(path)
-        places = (tree.inside(self._workspace, str(folder), line) for line in lines)
+        places = (tree.inside(self._workspace.host, str(folder), self._workspace.on_host(line)) for line in lines)
         return None not in places and not any(line.startswith(("import ", "import\t")) for line in lines)
 
     def _is_usual_hook(self, path: str) -> bool:
