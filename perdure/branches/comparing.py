@@ -9,7 +9,7 @@ from perdure.journal.entries import Decide
 from perdure.journal.momentum import resource
 from perdure.models.conversation import Call, Prose
 from perdure.schema.branches import Comparison, FileChange, Moment, Move, Side
-from perdure.store import Session, branches
+from perdure.store import Session, branches, jobs
 from perdure.text import clean, head_and_tail, shorten
 
 MOVES = 200
@@ -69,7 +69,9 @@ async def merge(session: Session, job: str, into: str) -> tuple[list[str], list[
         raise Conflict(f"job {job} is not a fork of job {into}, nor of any job that it descends from")
     base = await files_at(session, shared, await snapshots_of(session, shared.job))
     theirs = (await (await snapshots_of(session, job)).errand("take"))["commit"]
-    merged = await (await snapshots_of(session, into)).errand("combine", base=base, theirs=theirs)
+    rewinds = [len((await jobs.get(session, each)).rewinds) for each in (job, into)]
+    mark = f"{job}-{sum(rewinds)}"  # A rewind may have taken an earlier merge back.
+    merged = await (await snapshots_of(session, into)).errand("combine", base=base, theirs=theirs, mark=mark)
     return merged["changed"], merged["conflicts"]
 
 

@@ -41,14 +41,17 @@ async def after_cycle(session: Session, job: str, cycle: int | str | None) -> Po
     if cycle and (done := link.cycle if link else 0) < cycle:
         raise Invalid(f"job {job} has completed {done} cycles", "cycle")
     link = link or await branches.first_after(session, job, "epoch", 0)
-    if link is None:
-        raise Conflict(f"job {job} has no history yet")
-    return Point(job, link)
+    return Point(job, link) if link else await at_entry(session, job, 1)
 
 
 async def between_cycles(session: Session, job: str, cycle: int | str | None) -> Point:
     """One that a job can go on from."""
     point = await after_cycle(session, job, cycle)
+    if point.link.kind == "start":
+        team = (await branches.spec(session, job)).team
+        raise Conflict(
+            f"job {job} " + ("is a team's, and has no cycles; its members' do" if team else "has no history yet")
+        )
     if point.link.kind not in ("pulse", "epoch"):
         raise Invalid("that point can be compared or exported as a patch; to go on from it, name a cycle", "cycle")
     return point

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from perdure.journal.entries import Snapshot, Spawn
 from perdure.journal.messages import Assigned, Cancel, Message, Steer, Tidings
@@ -76,23 +76,32 @@ async def wait_for(run: Run, children: Sequence[Job], until: datetime | None = N
         raise Halt(status="waiting", reason="children", until=until, children=True)
 
 
-async def files_of(run: Run, child: str) -> tuple[str, str] | None:
+class Files(NamedTuple):
     """The commits that a child began and ended with."""
+
+    began: str
+    ended: str
+    furnished_at: datetime
+
+
+async def files_of(run: Run, child: str) -> Files | None:
     first = await branches.first_after(run.lease.database, child, "snapshot", 0)
     last = await branches.last_by(run.lease.database, child, "snapshot", branches.LAST)
-    began, ended = (link and Snapshot.model_validate_json(link.body).commit for link in (first, last))
-    return (began, ended) if began and ended else None
+    if not (first and last):
+        return None
+    began, ended = (Snapshot.model_validate_json(link.body) for link in (first, last))
+    return Files(began.commit, ended.commit, began.at) if began.commit and ended.commit else None
 
 
-async def take_in(run: Run, child: str, base: str | None = None) -> tuple[list[str], str]:
+async def take_in(run: Run, child: Job) -> tuple[list[str], str]:
     """Merge a child's files into this job's, once. Gives the files changed; or, in conflict, the change as a diff."""
-    if (files := await files_of(run, child)) is None:
+    if (files := await files_of(run, child.id)) is None:
         return [], "Its files could not be snapshotted."
-    base, theirs = base or files[0], files[1]
-    if base == theirs:
-        return [], ""
-    changed, conflicts = await run.workspace.merge(f"{run.lease.job}-merge-{child}", run.snapshots, base, theirs)
+    key, base, theirs = f"{run.lease.job}-merge-{child.id}", files.began, files.ended
+    changed, conflicts = ([], []) if base == theirs else await run.workspace.merge(key, run.snapshots, base, theirs)
     if not conflicts:
+        times = [child.created_at.timestamp(), files.furnished_at.timestamp()]
+        await run.snapshots.errand("adopt", source=child.workspace, commit=theirs, times=times)
         return changed, ""
     diff = (await run.snapshots.git("diff", "--no-renames", base, theirs)).decode(errors="replace")
     return [], f"Both sides changed: {', '.join(conflicts)}\n{head_and_tail(run.runtime.vault.mask(diff), 100_000)}"

@@ -18,7 +18,7 @@ async def gather(run: Run, *, tell: bool = False) -> str:
     await children.wait_for(run, found)
     reports = []
     for child in found:
-        changed, conflict = await children.take_in(run, child.id) if child.status == "done" else ([], "")
+        changed, conflict = await children.take_in(run, child) if child.status == "done" else ([], "")
         kept = conflict and run.workspace.keep(f"conflict-{child.id}", conflict)
         said = head_and_tail(child.result or child.detail or "", LONGEST_RESULT)
         reports.append(prompt("child_report", child=child, said=said, changed=changed, conflict=kept))

@@ -61,31 +61,36 @@ async def debate(team: Team) -> str:
 
 async def consensus(team: Team) -> str:
     """The first member drafts and the others vote, until all approve. Only an approved draft reaches the workspace."""
-    (drafter, *voters), base = team.members, await team.once("base", team.files)
-    draft: Job | None = None
+    drafter, *voters = team.members
+    drafts: list[Job] = []
     objections: dict[str, str] = {}
     for number in range(1, team.lineup.rounds + 1):
-        told = {"Your last draft": draft.result or ""} | objections if draft else {}
+        last = drafts[-1] if drafts else None
+        told = {"Your last draft": last.result or ""} | objections if last else {}
         draft = await team.ask(
-            f"draft {number}", drafter, "draft", told=told, finishing=True, after=draft, number=number
+            f"draft {number}", drafter, "draft", told=told, finishing=True, after=last, number=number
         )
         if draft.status != "done":
-            break
+            return await team.conclude(draft)
+        drafts.append(draft)
         shown = {f"The draft by {drafter}": draft.result or "(see the files)"}
         ballots = [
             await team.assign(f"vote {number} {n}", voter, "vote", told=shown, answer=Vote, after=draft)
             for n, voter in enumerate(voters)
         ]
         await team.wait(*ballots)
-        votes = {ballot.agent: answer_of(ballot, Vote) or Vote(approve=False) for ballot in ballots}
+        votes = [(ballot, answer_of(ballot, Vote)) for ballot in ballots]
+        silent = [f"{ballot.agent} (job {ballot.id})" for ballot, vote in votes if vote is None]
         objections = {
-            f"The objection of {who}": v.feedback or "(none given)" for who, v in votes.items() if not v.approve
+            f"The objection of {ballot.agent} (job {ballot.id})": vote.feedback or "(none given)"
+            for ballot, vote in votes
+            if vote and not vote.approve
         }
-        if not objections:
+        if not (objections or silent):
+            return [await team.conclude(each) for each in drafts][-1]  # Each began where the last ended.
+        if not objections:  # Silence is no approval, and gives nothing to revise.
             break
-    else:
-        assert draft is not None
-        detail = f"disagreement: after {team.lineup.rounds} rounds, not all approve the draft of job {draft.id}"
-        result = "\n\n".join([draft.result or "", *(f"{about}: {text}" for about, text in objections.items())])
-        raise Halt(status="done", outcome="partial", detail=detail, result=result)
-    return await team.conclude(draft, base)
+    detail = f"disagreement: after round {len(drafts)}, not all approve the draft of job {draft.id}"
+    detail += f"; no vote came from {', '.join(silent)}" if silent else ""
+    result = "\n\n".join([draft.result or "", *(f"{about}: {text}" for about, text in objections.items())])
+    raise Halt(status="done", outcome="partial", detail=detail, result=result)

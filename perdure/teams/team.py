@@ -72,7 +72,7 @@ class Team:
             child = await children.beget(
                 run,
                 key,
-                files[1] if files else await self.files(),
+                files.ended if files else await self.files(),
                 most=MOST_JOBS,
                 briefing=[*briefing, *await self._warnings()],
                 source=after.id if after and files else None,
@@ -91,21 +91,21 @@ class Team:
     async def wait(self, *awaited: Job, until: datetime | None = None) -> None:
         await children.wait_for(self.run, awaited, until)
 
-    async def take_in(self, job: Job, base: str | None = None) -> str:
+    async def take_in(self, job: Job) -> str:
         """Merge a member's files into the team's. Gives what is in conflict, if they could not be."""
 
         async def merge() -> str:
-            _, conflict = await children.take_in(self.run, job.id, base)
+            _, conflict = await children.take_in(self.run, job)
             await saving.save(self.run)
             return conflict
 
         return await self.once(f"merge {job.id}", merge)
 
-    async def conclude(self, job: Job, base: str | None = None) -> str:
+    async def conclude(self, job: Job) -> str:
         """Make a member's files and result the team's."""
         if job.status != "done":
             raise Halt(status="failed", detail=f"the job {job.id} of {job.agent} is {job.status}: {job.detail}")
-        if conflict := await self.take_in(job, base):
+        if conflict := await self.take_in(job):
             cause = conflict.partition("\n")[0]
             raise Halt(status="failed", detail=f"the files of job {job.id} could not be merged. {cause}")
         return job.result or ""

@@ -3,6 +3,7 @@
 import json
 import random
 import subprocess
+import tempfile
 from pathlib import Path
 
 from PIL import Image
@@ -224,3 +225,18 @@ def test_verify_finds_a_lost_snapshot_and_a_gap_in_the_chain(service, model):
 def sql(service, statement):
     psql = Path(service.process("postgres").exe()).with_name("psql")
     return subprocess.check_output([psql, "-XAtc", statement, service.addresses.database_url], text=True).strip()
+
+
+def test_a_fork_that_goes_on_is_merged_again(service, model):
+    source = service.run(model.script(*(write("a", text) for text in "012")), budget={"cycles": 1})
+    branch = fork(service, source["id"], budget={"cycles": 2})["id"]
+    assert service.order(branch, "merge")["changed"] == ["a"]
+    service.cli("budget", branch, "--cycles", 4)
+    assert service.wait(branch)["status"] == "done"
+    assert (service.order(branch, "merge")["conflicts"], files(source)) == ([], {"a": "2"})
+
+
+def test_a_workspace_under_var_tmp_keeps_its_path_and_is_forked(service, model):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        source = service.run(model.script(call("bash", command="pwd -P > /var/tmp/a; cp /tmp/a a")), workspace=folder)
+        assert files(source) == files(fork(service, source["id"], cycle=1)) == {"a": f"{folder}\n"}

@@ -146,3 +146,26 @@ def test_a_lie_to_one_member_warns_the_other_and_two_who_wait_for_each_other_bot
     warned = [request for request in script.requests if "I am b." in request["system"][0]["text"]]
     assert "reported a success that was not there" in json.dumps(warned)
     assert service.get(f"/v1/agents/{company}-a")["peers"] == [f"{company}-b"]
+
+
+def test_what_the_winner_built_in_ignored_folders_reaches_the_team_and_a_persons_change_stays(service, model, tmp_path):
+    (tmp_path / "dist").mkdir()
+    for name, text in {".gitignore": "dist", "dist/old": "old", "dist/theirs": "old", "dist/kept": "old"}.items():
+        (tmp_path / name).write_text(text)
+    build = "cd dist; rm kept; mkdir -p deep/.git; echo 42 | tee old theirs deep/new; ln -s old link; touch ../notes"
+
+    def step(request):
+        (tmp_path / "dist/theirs").write_text("a person's")
+        return say("Built.") if request.turn else call("bash", command=build)
+
+    job = {"workspace": str(tmp_path), "checks": [CHECKS[0] | {"path": "dist/deep/new"}]}
+    team = service.wait(start(service, model.script(step), "parallel", size=1, job=job))
+    built = {path.name: path.read_text().strip() for path in (tmp_path / "dist").rglob("*") if path.name != "deep"}
+    assert team["outcome"] == "verified"
+    assert built == {"old": "42", "link": "42", "new": "42", "theirs": "a person's", "kept": "old"}
+    assert [file["path"] for file in service.get(f"/v1/jobs/{team['id']}/diff")["files"]] == ["notes"]
+
+
+def test_a_voter_who_never_answers_in_json_is_named_and_not_asked_again(service, model):
+    job = service.wait(start(service, model.script(say("Fine by me.")), "consensus", size=2, job={"checks": []}))
+    assert (job["outcome"], job["children"]) == ("partial", 2) and "no vote came from" in job["detail"]

@@ -11,6 +11,7 @@ from typing import Any
 
 from .. import Refused
 from ..layout import remove
+from .carrying import carry
 from .git import Repository
 from .merging import merge
 from .restoring import restore
@@ -21,9 +22,19 @@ def take(repository: Repository, root: Path, job: str) -> dict[str, Any]:
     return {"commit": Shadow(repository, root, job).take()}
 
 
-def combine(repository: Repository, root: Path, job: str, base: str, theirs: str) -> dict[str, Any]:
-    changed, conflicts = merge(Shadow(repository, root, job), base, theirs)
+def combine(repository: Repository, root: Path, job: str, base: str, theirs: str, mark: str) -> dict[str, Any]:
+    """What was merged before under this `mark` is no conflict. `base` is tried first, in case that was since undone."""
+    shadow, ref = Shadow(repository, root, job), f"refs/jobs/{job}/merged-{mark}"
+    changed, conflicts = merge(shadow, base, theirs)
+    if conflicts and (earlier := repository.run("rev-parse", "--quiet", "--verify", ref, fine=1).decode().strip()):
+        changed, conflicts = merge(shadow, earlier, theirs)
+    if not conflicts:
+        repository.run("update-ref", ref, theirs)
     return {"changed": changed, "conflicts": conflicts}
+
+
+def adopt(repository: Repository, root: Path, job: str, source: str, commit: str, times: list[float]) -> None:
+    carry(Path(source), root, repository.manifest(commit).left_out, *times)
 
 
 def furnish(repository: Repository, root: Path, job: str, source: str, commit: str, confinement: list[str]) -> None:

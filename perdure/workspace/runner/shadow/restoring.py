@@ -2,7 +2,8 @@
 
 import os
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 from .git import Blobs, Manifest, Node
@@ -51,8 +52,8 @@ def _put(root: Path, path: str, node: Node, blobs: Blobs, may_replace: bool) -> 
             with suppress(FileNotFoundError):
                 os.lstat(name, dir_fd=folder)
                 raise FileExistsError
-        data, draft = blobs.read(node.blob), f".restoring-{os.urandom(6).hex()}"
-        try:
+        data = blobs.read(node.blob)
+        with replacing(folder, name) as draft:
             if stat.S_ISLNK(node.mode):
                 os.symlink(data, draft, dir_fd=folder)
             else:
@@ -61,11 +62,19 @@ def _put(root: Path, path: str, node: Node, blobs: Blobs, may_replace: bool) -> 
                 ) as file:
                     file.write(data)
                     os.fchmod(file.fileno(), node.mode & 0o777)
-            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
-        except OSError:
-            with suppress(OSError):
-                os.unlink(draft, dir_fd=folder)
-            raise
+
+
+@contextmanager
+def replacing(folder: int, name: str) -> Iterator[str]:
+    """The name of a draft, which takes the file's place once it is whole."""
+    draft = f".restoring-{os.urandom(6).hex()}"
+    try:
+        yield draft
+        os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+    except OSError:
+        with suppress(OSError):
+            os.unlink(draft, dir_fd=folder)
+        raise
 
 
 def _set_folder_mode(root: Path, path: str, mode: int) -> None:
