@@ -5,6 +5,7 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +21,7 @@ from perdure.journal.messages import ORDERS
 from perdure.run import Run, now
 from perdure.runtime import Runtime
 from perdure.schema.jobs import ENDED
-from perdure.store import access, family
+from perdure.store import access, family, queue
 from perdure.store.journal import Overtaken
 
 ATTEMPTS_BEFORE_GIVING_UP = 5
@@ -63,7 +64,10 @@ class JobActivities:
                         await work(run)
                         if (after := run.facts.standing) is not before and after.status != "running":
                             log.info("%s", ": ".join(filter(None, (after.status, after.reason or after.outcome))))
-                    return self._outcome(run)
+                    outcome = self._outcome(run)
+                    if outcome.status == "done" and not await queue.is_awaited(self._runtime.database, job):
+                        return replace(outcome, awaited=False)
+                    return outcome
                 except Overtaken:
                     continue
                 except NotFound:

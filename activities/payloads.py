@@ -41,7 +41,11 @@ class Outcome:
     sleep: float | None = None
     """Seconds after which a parked job is looked at again. None: only when woken."""
     has_slot: bool = True
+    awaited: bool = True
+    """Another job may be in line for its slot or its folder."""
     cycles: int = 0
+    unreported: int = 0
+    """In a workflow's result: the cycles that no signal has told the agent of."""
     tokens: int = 0
     usd: float = 0
     tools: list[str] = field(default_factory=list)

@@ -15,6 +15,8 @@ from workflows.job import start_job
 from workflows.policies import BRIEF, OPTIONAL, history_is_long
 
 AT_ONCE = 100
+REST_SECONDS = 2
+"""Between ticks, so that a burst of jobs shares one."""
 CARRIED = 2000
 """Tickets beyond this would not fit a payload. Their jobs are still owed a start, so the keeper offers them again."""
 
@@ -56,13 +58,14 @@ class AgentWorkflow:
             with suppress(ActivityError):
                 await workflow.execute_activity_method(ClockActivities.tick, tick, summary=summary, **OPTIONAL)
             self._ticking = False
+            await workflow.sleep(REST_SECONDS)
 
     def _is_due(self, period: int) -> bool:
         return self._cycles // period > self._ticked // period
 
     async def _start_jobs(self) -> None:
         batch, self._starting = self._starting[:AT_ONCE], self._starting[AT_ONCE:]
-        started = await asyncio.gather(*map(start_job, batch))
+        started = await asyncio.gather(*(start_job(ticket, lambda job: self.count(job.unreported)) for ticket in batch))
         self._started += sum(started)
 
     async def _move_line(self) -> None:

@@ -1,6 +1,7 @@
 """A job's life in Temporal: it decides when things happen, and knows nothing of what they are."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -53,7 +54,7 @@ class JobWorkflow:
             raise ApplicationError(f"see `perdure show {ticket.job}`", type="JobFailed", non_retryable=True)
         if self._job.status == "cancelled" and self._cancelled:
             raise asyncio.CancelledError
-        return self._job
+        return replace(self._job, unreported=self._job.cycles - self._reported)
 
     async def _do(self, activity: Any) -> None:
         self._woken, summary = False, f"after {progress(self._job)}"
@@ -64,6 +65,8 @@ class JobWorkflow:
             await asyncio.gather(*(start_job(replace(ticket, **vars(child))) for child in born))
         if self._job.status in SETTLED:
             await self._tell_parent()
+        if not (self._job.awaited or self._job.parent):
+            return  # The workflow's result tells its agent all that there is to tell.
         if not self._job.has_slot:
             await self._tell_agent("release", self._ticket.job)
         elif self._job.cycles - self._reported >= MEDIUM_CYCLES:
@@ -141,7 +144,7 @@ class JobWorkflow:
         return self._job
 
 
-async def start_job(ticket: Ticket) -> bool:
+async def start_job(ticket: Ticket, on_done: Callable[[Outcome], None] = lambda _: None) -> bool:
     """As a child of the calling workflow. False if it is already running."""
     try:
         child = await workflow.start_child_workflow(
@@ -158,6 +161,11 @@ async def start_job(ticket: Ticket) -> bool:
         )
     except WorkflowAlreadyStartedError:
         return False
-    # Unread, the end of a job that failed or was cancelled would be logged as an error of ours.
-    child.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+
+    def read(ended: "asyncio.Future[Outcome]") -> None:
+        """Unread, the end of a job that failed or was cancelled would be logged as an error of ours."""
+        if not (ended.cancelled() or ended.exception()):
+            on_done(ended.result())
+
+    child.add_done_callback(read)
     return True

@@ -1,5 +1,6 @@
 """Epochs: the prefix of every request is frozen, and changes only here."""
 
+from collections import deque
 from typing import Literal
 
 from perdure import checks
@@ -8,7 +9,7 @@ from perdure.cycle.fallback import come_back
 from perdure.cycle.guidance import guidance
 from perdure.journal.entries import Epoch
 from perdure.journal.momentum import fingerprint
-from perdure.models.conversation import Prose, Thinking, Turn
+from perdure.models.conversation import Prose, Thinking, ToolSpec, Turn
 from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.store import lore
@@ -22,7 +23,9 @@ async def keep_epoch(run: Run) -> None:
     state, facts = run.state, run.facts
     come_back(run)
     tools = [tool.spec for tool in tools_of(run).values()]
-    basis = fingerprint(run.model_name, facts.agent.whole_persona, facts.agent.language, run.lease.seen_at, tools)
+    basis = fingerprint(
+        run.model_name, facts.agent.whole_persona, facts.agent.language, run.lease.seen_at, _mark(tools)
+    )
     window = await run.runtime.models.get(run.model_name).window()
 
     cause: Literal["start", "threshold", "overflow", "request", "change"]
@@ -73,6 +76,16 @@ async def _system_prompt(run: Run, window: int) -> str:
         lessons=facts.lessons,
         window=window,
     )
+
+
+_MARKS: deque[tuple[list[ToolSpec], str]] = deque(maxlen=8)
+
+
+def _mark(tools: list[ToolSpec]) -> str:
+    """Their fingerprint. Most jobs have the very same objects, and comparing those costs nothing."""
+    if not (mark := next((mark for known, mark in _MARKS if known == tools), None)):
+        _MARKS.appendleft((tools, mark := fingerprint(tools)))
+    return mark
 
 
 def _without_thinking(turns: list[Turn]) -> list[Turn]:

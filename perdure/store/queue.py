@@ -40,6 +40,21 @@ async def admit(database: Database, agent: str, released: Sequence[str]) -> list
     return admitted
 
 
+async def is_awaited(session: Session, job: str) -> bool:
+    """Whether a job is parked in line behind this one. One that has yet to look for a slot will find it free."""
+    return bool(
+        await session.fetchval(
+            """
+            SELECT EXISTS (
+                SELECT FROM jobs WHERE agent = me.agent AND status = 'queued' AND NOT slot AND owed_at IS NULL
+            ) OR EXISTS (SELECT FROM jobs_sharing(me.host, me.workspace))
+            FROM jobs me WHERE id = $1
+            """,
+            job,
+        )
+    )
+
+
 async def agents_with_a_line(session: Session) -> list[str]:
     rows = await session.fetch("SELECT DISTINCT agent FROM jobs WHERE status = 'queued' AND NOT slot")
     return [row["agent"] for row in rows]

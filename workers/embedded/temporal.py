@@ -17,6 +17,8 @@ from workers.embedded.programs import ensure_temporal
 PORTS_FILE = "temporal-ports.json"
 _USUAL_PORTS = (7233, 8233)
 _UNLIMITED = 100_000
+_COLLECTOR = {"GOGC": "400", "GOMEMLIMIT": "1GiB"}
+"""Go would otherwise collect its small heap many times a second."""
 _CONFIGURATION = {
     # These take an activity from 100 ms to about 20.
     "history.transferProcessorMaxPollRPS": 2000,
@@ -113,7 +115,7 @@ class Temporal:
             for file in self.folder.glob("temporal.db*"):
                 file.unlink()
         command = [str(ensure_temporal(self._settings)), "server", "start-dev", *self._options(port, ui_port)]
-        self._process = spawn(command, self.folder, log, bare_environment())
+        self._process = spawn(command, self.folder, log, bare_environment() | _COLLECTOR)
         # Its own word, as an open port could be another server's.
         await_ready(self.name, self._process, log, lambda: "Metrics:" in log.text())
         unfinished.unlink(missing_ok=True)
