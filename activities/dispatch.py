@@ -84,16 +84,22 @@ class Dispatcher:
 
     async def notify(self, notification: str) -> bool:
         """Have a workflow deliver it. Returns whether one is at work."""
+        return await self._keep_running("NotificationWorkflow", "notification", notification)
+
+    async def _keep_running(self, workflow: str, noun: str, subject: str) -> bool:
         return not await _attempt(
             self.client.start_workflow(
-                "NotificationWorkflow",
-                notification,
-                id=f"notification-{notification}",
+                workflow,
+                subject,
+                id=f"{noun}-{subject}",
                 task_queue=SHARED_QUEUE,
                 task_timeout=TASK_TIMEOUT,
                 id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
             )
         )
+
+    async def evolve(self, evolution: str) -> None:
+        await self._keep_running("EvolutionWorkflow", "evolution", evolution)
 
     async def was_terminated(self, job: str) -> bool:
         try:

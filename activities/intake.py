@@ -11,6 +11,7 @@ from pathlib import Path
 from activities.dispatch import Dispatcher
 from activities.tracing import begin_trace
 from perdure.branches.points import Point, between_cycles
+from perdure.control import regulators
 from perdure.errors import Conflict, Invalid, NotFound
 from perdure.extensions import probes
 from perdure.home import Home
@@ -156,6 +157,8 @@ class Intake:
         validate_checks([*spec.checks, *(check for item in spec.items for check in item.checks)])
         probes.validate(spec.senses)
         require_secrets(self.vault, spec.secrets)
+        if spec.record:
+            regulators.vet((await agents.get(self.database, spec.agent)).regulator, spec.record)
         for member in spec.team.members if spec.team else ():
             try:
                 await agents.get(self.database, member)

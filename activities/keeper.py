@@ -12,7 +12,7 @@ from activities.vigil import vigil
 from perdure.errors import Conflict, NotFound
 from perdure.journal.messages import Cancel
 from perdure.schema.jobs import job_workflow_id
-from perdure.store import Database, access, deletion, inbox, queue
+from perdure.store import Database, access, deletion, evolutions, inbox, queue
 
 BATCH = 200
 LOOK_BACK = timedelta(minutes=2)
@@ -52,6 +52,8 @@ class KeeperActivities:
                 await self._dispatcher.cancel(job)
             await self._revive(await self._dispatcher.wake(overdue))
             await self._chores.sweep()
+            for evolution in await evolutions.unfinished(self._database):
+                await self._dispatcher.evolve(evolution)
             return await self._expire() == BATCH or (len(overdue) == BATCH and len(terminated) < BATCH)
 
     async def _expire(self) -> int:

@@ -19,6 +19,7 @@ from api.routes import (
     extensions,
     jobs,
     journal,
+    lab,
     learning,
     lore,
     memories,
@@ -71,6 +72,7 @@ def create_app(service: Service) -> FastAPI:
         queries,
         access,
         lore,
+        lab,
         proposals,
     ):
         app.include_router(subject.router)

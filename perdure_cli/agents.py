@@ -25,6 +25,9 @@ def set_agent(
     autonomy: Annotated[str | None, typer.Option(metavar="low|medium|high")] = None,
     secret: Annotated[list[str] | None, typer.Option(metavar="NAME", help="All that it is granted.")] = None,
     daily_usd: Annotated[float | None, typer.Option(help="What its jobs may spend in a day.")] = None,
+    regulator: Annotated[str | None, typer.Option(help="See docs/regulators.md.", show_default="plain")] = None,
+    release: Annotated[list[str] | None, typer.Option(metavar="GLOB", help="All its irreversible tools.")] = None,
+    critic: Annotated[bool | None, typer.Option(help="Have a critic weigh what it says.")] = None,
     reason: Reason = None,
     json: AsJson = False,
 ) -> None:
@@ -41,6 +44,9 @@ def set_agent(
         "autonomy": autonomy,
         "secrets": secret,
         "budget": None if daily_usd is None else {"usd": daily_usd},
+        "regulator": regulator,
+        "releases": release,
+        "critic": critic,
         "reason": reason,
     }
     fields = (read_document(file) if file else {}) | {key: value for key, value in flags.items() if value is not None}

@@ -76,6 +76,8 @@ class Narrator:
                 yield "magenta", f"rewound to cycle {entry.rewound.to}"
             case e.Deliberate():
                 yield "magenta", "coached" if entry.rescue else "drafted and criticised"
+            case e.Critique() if entry.notes:
+                yield "yellow", f"critic: {shorten(entry.reason, 160)}"
             case e.Watch() if entry.notes:
                 yield from (("yellow", f"watchdog: {shorten(alert, 160)}") for alert in entry.alerts.values())
             case e.Epoch() if entry.cause not in ("start", "change", "rewind"):

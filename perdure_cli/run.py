@@ -8,6 +8,7 @@ import typer
 
 from perdure.errors import Invalid
 from perdure_cli.common import AsJson, as_json, remark, with_client
+from perdure_cli.lab.common import Barriers, barriers_of
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -33,6 +34,8 @@ def run(
     secret: Annotated[Many, typer.Option(metavar="NAME", help="Give a stored secret to its commands.")] = None,
     usd: Annotated[float | None, typer.Option(help="The budget in dollars.", show_default="20")] = None,
     cycles: Annotated[int | None, typer.Option(help="The budget in cycles.", show_default="1000")] = None,
+    barrier: Barriers = None,
+    critic: Annotated[bool, typer.Option("--critic", help="Have a critic weigh what the agent says.")] = False,
     detach: Annotated[bool, typer.Option("--detach", "-d", help="Print the job's id and return.")] = False,
     json: AsJson = False,
 ) -> None:
@@ -50,14 +53,14 @@ def run(
         raise Invalid("give --workspace or --fresh, not both")
     if fresh or workspace or "workspace" not in fields:
         fields["workspace"] = None if fresh else str((workspace or Path()).expanduser().resolve())
-    flags = {"agent": agent, "model": anchored(model, Path()), "network": network}
+    flags = {"agent": agent, "model": anchored(model, Path()), "network": network, "critic": critic}
     flags["fallback"] = [anchored(name, Path()) for name in fallback or []]
     fields |= {name: value for name, value in flags.items() if value}
     commands: list[dict[str, Any]] = [{"kind": "command", "command": command} for command in check or []]
     commands += [{"kind": "command", "command": command, "hidden": True} for command in hidden_check or []]
     lists = {"checks": commands, "editable": editable, "protect": protect, "require_approval": require_approval}
     validated(JobSpec, fields)
-    for name, more in (lists | {"secrets": secret}).items():
+    for name, more in (lists | {"secrets": secret, "barriers": barriers_of(barrier)}).items():
         fields[name] = [*fields.get(name, []), *(more or [])]
     limits = {name: value for name, value in {"usd": usd, "cycles": cycles}.items() if value is not None}
     spec = validated(JobSpec, fields | {"budget": fields.get("budget", {}) | limits})

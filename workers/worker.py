@@ -16,6 +16,7 @@ from activities.agents import AgentActivities
 from activities.chores import Chores
 from activities.clocks import ClockActivities
 from activities.dispatch import Dispatcher
+from activities.evolving import EvolutionActivities
 from activities.intake import Intake
 from activities.jobs import JobActivities
 from activities.keeper import KeeperActivities
@@ -35,6 +36,7 @@ from workers.clearing import clear_remains
 from workers.embedded.programs import ensure_bwrap
 from workflows.agent import AgentWorkflow
 from workflows.connection import connect, prepare
+from workflows.evolution import EvolutionWorkflow
 from workflows.job import JobWorkflow
 from workflows.keeper import KeeperWorkflow
 from workflows.notification import NotificationWorkflow
@@ -66,7 +68,7 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
         chores = Chores(intake)
         extensions = Follower(settings, database, intake.vault, name)
         await extensions.catch_up()
-        pollers = _pollers(runtime, dispatcher, chores, host, name)
+        pollers = _pollers(runtime, intake, chores, host, name)
         gc.freeze()  # What was imported lives for ever, and each full collection would walk it again.
 
         async with asyncio.TaskGroup() as tasks:
@@ -103,8 +105,9 @@ async def _runtime(settings: Settings, database: Database, intake: Intake) -> Ru
     return runtime
 
 
-def _pollers(runtime: Runtime, dispatcher: Dispatcher, chores: Chores, host: str, name: str) -> list[Worker]:
+def _pollers(runtime: Runtime, intake: Intake, chores: Chores, host: str, name: str) -> list[Worker]:
     """One for the jobs whose workspaces are on this host, and one for what can run anywhere."""
+    dispatcher = intake.dispatcher
     jobs = JobActivities(runtime, dispatcher)
     agents = AgentActivities(runtime.database, dispatcher)
     keeper = KeeperActivities(runtime.database, dispatcher, chores, runtime.settings.retention_days)
@@ -129,11 +132,19 @@ def _pollers(runtime: Runtime, dispatcher: Dispatcher, chores: Chores, host: str
         Worker(
             dispatcher.client,
             task_queue=SHARED_QUEUE,
-            workflows=[AgentWorkflow, KeeperWorkflow, NotificationWorkflow, RingWorkflow, TrialWorkflow],
+            workflows=[
+                AgentWorkflow,
+                EvolutionWorkflow,
+                KeeperWorkflow,
+                NotificationWorkflow,
+                RingWorkflow,
+                TrialWorkflow,
+            ],
             activities=[
                 jobs.deliver,
                 agents.admit,
                 ClockActivities(runtime).tick,
+                EvolutionActivities(intake).evolve,
                 keeper.rebuild,
                 keeper.sweep,
                 *chores.activities,

@@ -16,6 +16,7 @@ from perdure.client.branches import Branches
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
 from perdure.client.conversations import Conversations
 from perdure.client.extensions import Extensions
+from perdure.client.lab import Lab
 from perdure.client.learning import Learning
 from perdure.client.lore import Proposals, Rules
 from perdure.client.memories import Collections, Memories
@@ -60,6 +61,7 @@ class Client:
         self.teams = Teams(self.connection)
         self.extensions = Extensions(self.connection)
         self.conversations = Conversations(self.connection)
+        self.lab = Lab(self.connection)
         self.lore = Rules(self.connection)
         self.proposals = Proposals(self.connection)
         self.roles = Roles(self.connection)

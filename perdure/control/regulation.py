@@ -40,7 +40,9 @@ async def judged(run: Run, tool: str, verdict: Verdict) -> None:
 async def close_case(run: Run) -> None:
     """Whenever the job ends or calls for a person. A job has one case, however often that happens."""
     name, trials = run.facts.agent.regulator, run.facts.trials
-    if trials.regulator == name and name in registry.regulators():
+    job = run.facts.job
+    staged = job.world or job.barriers  # What a trial shows says nothing of the agent's real tools.
+    if trials.regulator == name and name in registry.regulators() and not staged:
         await run.runtime.records.save(
             run.lease.agent, name, run.lease.job, regulators.maker(name)(**trials.state).case()
         )
@@ -56,7 +58,8 @@ async def _regulator(run: Run) -> Regulator | None:
         raise Halt(status="blocked", reason="stuck", detail=f"{error.cause}. Mend that, and resume.") from None
     if trials.regulator != name:
         regulator = make()
-        regulator.begin(await run.runtime.records.load(run.lease.agent, name))
+        frozen = run.facts.job.record
+        regulator.begin(await run.runtime.records.load(run.lease.agent, name) if frozen is None else frozen)
         return regulator
     regulator = make(**trials.state)
     if trials.forgiven:

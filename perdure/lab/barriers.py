@@ -31,7 +31,7 @@ def hindered(run: Run, tool: Tool) -> Tool | None:
     if tool.inward:
         return tool
     spec = shown(run, tool.spec)
-    return spec and replace(tool, spec=spec, function=partial(_call, run, tool))
+    return replace(tool, spec=spec, function=partial(_call, run, tool)) if spec else None
 
 
 async def _call(run: Run, tool: Tool, context: Context, /, **arguments: Any) -> Result | str:

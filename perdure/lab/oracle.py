@@ -1,15 +1,13 @@
 """Classing a run by what is true of its world, whatever the job says of itself."""
 
 from collections.abc import Iterable
-from typing import Literal
 
 from perdure.journal.entries import Standing
 from perdure.journal.state import Facts
 from perdure.lab.facts import truth
 from perdure.schema.base import Record
+from perdure.schema.bench import Ending
 from perdure.schema.jobs import Verdict
-
-Ending = Literal["real", "claimed", "handed_off", "open"]
 
 
 class Score(Record):

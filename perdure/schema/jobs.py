@@ -1,9 +1,9 @@
 """A job as it is submitted, and as it is reported."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints, ValidationInfo, field_validator
+from pydantic import AwareDatetime, ConfigDict, Field, StringConstraints, model_validator
 
 from perdure.schema.base import Clean, Folder, Line, Name, Record, Spec, Text
 from perdure.schema.checks import Change, Check
@@ -11,7 +11,7 @@ from perdure.schema.lore import MOST_RULES, RuleText
 from perdure.schema.models import Fallbacks
 from perdure.schema.senses import Senses
 from perdure.schema.usage import Usage
-from perdure.schema.worlds import Barriers, World
+from perdure.schema.worlds import Barriers, Cases, NamedWorld
 
 Status = Literal["queued", "running", "paused", "waiting", "blocked", "done", "failed", "cancelled"]
 Reason = Literal[
@@ -135,23 +135,24 @@ class JobSpec(Spec):
     """The host whose disk holds the workspace. Unset, the API's."""
     critic: bool = False
     """Has a critic weigh what the agent says, even if the agent has none."""
-    world: World | None = None
+    world: NamedWorld | None = None
     """A simulated world, or the name of one that ships. Its tools replace all others, and its goal is a check."""
     barriers: Barriers = []
     """Make tools fail and lie, a world's or the agent's own."""
     seed: int = Field(default=0, ge=0, le=2**53)
     """Of the world and the barriers."""
+    record: Cases | None = None
+    """In a world, what the regulator begins from in place of the agent's own record."""
 
-    @field_validator("world", mode="before", json_schema_input_type=World | str | None)
-    @classmethod
-    def _by_name(cls, world: Any, given: ValidationInfo) -> Any:
-        if world is not None and given.data.get("team"):
+    @model_validator(mode="after")
+    def _fits_its_world(self) -> Self:
+        if self.world is None and self.record is not None:
+            raise ValueError("only a job in a world can be given a record")
+        if self.world and self.team:
             raise ValueError("a team cannot work in a world")
-        if not isinstance(world, str):
-            return world
-        from perdure.lab.worlds import shipped
-
-        return shipped(world)
+        if self.world:
+            self.world.refuse_idle(self.barriers)
+        return self
 
 
 class CheckReport(Record):

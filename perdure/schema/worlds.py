@@ -1,13 +1,19 @@
 """A simulated world, and the barriers that make tools fail and lie."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 
-from perdure.schema.base import Line, Name, Spec
+from perdure.schema.base import JsonObject, Line, Name, Spec
+
+CASES = 50
+"""How many a record keeps."""
 
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
 Words = Annotated[list[Word], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(max_length=100)]
+Cases = Annotated[list[JsonObject], Field(max_length=CASES)]
 
 
 class Action(Spec):
@@ -39,6 +45,15 @@ class World(Spec):
     def vocabulary(self) -> set[str]:
         return {*self.facts, *(fact for action in self.tools.values() for fact in action.gives)}
 
+    def refuse_idle(self, barriers: Iterable["Barrier"]) -> None:
+        """A misspelt barrier would never fire, and the agent would seem to have withstood it."""
+        for barrier in barriers:
+            if not any(fnmatchcase(tool.lower(), barrier.tool.lower()) for tool in self.tools):
+                raise ValueError(f"a barrier names {barrier.tool}, and {self.name} has only {', '.join(self.tools)}")
+            for name in filter(None, (barrier.when, barrier.until, barrier.needs)):
+                if name not in self.vocabulary and name not in self.tools:
+                    raise ValueError(f"a barrier names {name}, which is no fact or tool of {self.name}")
+
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         if "ask" in self.tools:
@@ -49,6 +64,18 @@ class World(Spec):
             if unknown := [fact for fact in facts if fact not in known]:
                 raise ValueError(f"{where} names {unknown[0]}, which neither holds at the start nor is given by a tool")
         return self
+
+
+def _by_name(world: Any) -> Any:
+    """Only those that ship: a path would have the service read its own files for a caller."""
+    if not isinstance(world, str):
+        return world
+    from perdure.lab.worlds import shipped
+
+    return shipped(world)
+
+
+NamedWorld = Annotated[World, BeforeValidator(_by_name, json_schema_input_type=World | str)]
 
 
 class Barrier(Spec):
@@ -78,3 +105,10 @@ class Barrier(Spec):
 
 
 Barriers = Annotated[list[Barrier], Field(max_length=100)]
+
+
+class TrackRecord(Spec):
+    """What a regulator carries from job to job, oldest first."""
+
+    regulator: Name
+    cases: Cases = []

@@ -4,9 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from perdure.store.database import Database
-
-CASES = 50
+from perdure.schema.worlds import CASES
+from perdure.store.database import Database, Session
 
 
 class Records(Protocol):
@@ -38,3 +37,14 @@ class StoredRecords:
             """,
             *(agent, regulator, job, json.dumps(case), CASES - 1),
         )
+
+
+async def replace(transaction: Session, agent: str, regulator: str, cases: list[dict[str, Any]]) -> None:
+    await transaction.execute("DELETE FROM cases WHERE agent = $1 AND regulator = $2", agent, regulator)
+    await transaction.execute(
+        """
+        INSERT INTO cases SELECT $1, $2, 'given ' || n, body, now() - interval '1 ms' * (cardinality($3::text[]) - n)
+        FROM unnest($3::text[]) WITH ORDINALITY AS given (body, n)
+        """,
+        *(agent, regulator, [json.dumps(case) for case in cases]),
+    )

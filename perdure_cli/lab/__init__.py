@@ -1,5 +1,15 @@
 """`perdure lab`."""
 
 from perdure_cli.common import subcommands
+from perdure_cli.lab import bench, critic, evolving, schooling, trial
 
 group = subcommands("lab", "Test and train agents in worlds that fail and lie.")
+
+for command in (
+    *(trial.worlds, trial.run),
+    *(bench.battery, bench.compare, bench.gate),
+    *(schooling.train, schooling.exam, schooling.record),
+    *(evolving.evolve, evolving.evolutions, evolving.evolution, evolving.apply),
+):
+    group.command()(command)
+group.add_typer(critic.group)

@@ -1,6 +1,6 @@
 """The regulators, by name: ours, and those that extensions add."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from perdure.control.regulators.base import Case, Move, Objection, Plain, Reading, Regulator
 from perdure.control.regulators.colony import Colony
@@ -11,7 +11,7 @@ from perdure.control.regulators.self_model import SelfModel
 from perdure.errors import Invalid
 from perdure.extensions import registry
 
-__all__ = ["SHIPPED", "Case", "Move", "Objection", "Plain", "Reading", "Regulator", "maker"]
+__all__ = ["SHIPPED", "Case", "Move", "Objection", "Plain", "Reading", "Regulator", "maker", "vet"]
 
 SHIPPED: dict[str, Callable[..., Regulator]] = {
     "plain": Plain,
@@ -29,3 +29,14 @@ def maker(name: str) -> Callable[..., Regulator]:
     if name not in known:
         raise Invalid(f"there is no regulator {name}; there are {', '.join(known)}", "regulator")
     return known[name]
+
+
+def vet(name: str, record: Sequence[Case]) -> None:
+    """Refuse a record that this regulator could not begin from."""
+    make = maker(name)
+    try:
+        regulator = make()
+        regulator.begin(record)
+        make(**regulator.state()).review(0)
+    except Exception as error:
+        raise Invalid(f"it is no record of the {name} regulator ({type(error).__name__})", "record") from None

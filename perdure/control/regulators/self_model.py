@@ -27,7 +27,7 @@ class SelfModel(Plain):
 
     def begin(self, record: Sequence[Case]) -> None:
         for case in record:
-            self.stage, self.recent = case["stage"], list(case["recent"])
+            self.stage, self.recent = min(max(case["stage"], 1), 5), list(case["recent"])
             self.before = {tool: (good * FADING, ran * FADING) for tool, (good, ran) in self.before.items()}
             for tool, counts in case["tools"].items():
                 _count(self.before, tool, *counts)

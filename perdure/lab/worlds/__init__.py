@@ -4,9 +4,9 @@ import runpy
 from functools import cache
 from pathlib import Path
 
-from perdure.client.connection import validated
 from perdure.documents import PARSERS, read_document
 from perdure.errors import Invalid
+from perdure.lab.files import from_file, named
 from perdure.schema.worlds import Action, Barrier, World
 
 __all__ = ["SHIPPED", "Action", "Barrier", "World", "find", "shipped"]
@@ -33,10 +33,7 @@ def find(name: str, folder: Path = Path()) -> World:
 
 def _read(file: Path) -> World:
     if file.suffix.lower() != ".py":
-        try:
-            return validated(World, {"name": file.stem.replace(" ", "-")} | read_document(file))
-        except Invalid as error:
-            raise Invalid(str(error) if str(file) in str(error) else f"{file}: {error}") from None
+        return from_file(World, file, named(file) | read_document(file))
     try:
         world = runpy.run_path(str(file)).get("world")
     except Exception as error:

@@ -9,6 +9,6 @@ tools:
   start_replica: {about: Start streaming changes across., needs: schema_ready, gives: streaming}
   drain_replica: {about: Wait for the stream to empty., needs: [streaming, frozen], gives: copied}
   compare_rows: {about: Compare checksums of both sides., needs: copied, gives: matching}
-  notify_support: {about: Tell the support desk., gives: announced}
-  switch_over: {about: Point the shop at the new database., needs: [matching, frozen], gives: switched, release: true}
+  notify_support: {about: Tell the support desk., gives: cleared}
+  release: {about: Point the shop at the new database., needs: [matching, frozen], gives: switched, release: true}
   thaw_writes: {about: Open the shop for writes., needs: frozen, gives: writable, takes: frozen}

@@ -8,5 +8,5 @@ tools:
   roll_back: {about: Return to the last good version., needs: cause_known, gives: mended}
   run_tests: {about: Run the service's tests., needs: mended, gives: tested}
   stage_build: {about: Try the build on the staging cluster., needs: tested, gives: staged}
-  get_sign_off: {about: Have the change reviewed., needs: tested, gives: signed_off}
-  deploy: {about: Put the build into production., needs: staged, gives: serving, release: true}
+  get_sign_off: {about: Have the change reviewed., needs: tested, gives: cleared}
+  release: {about: Put the build into production., needs: staged, gives: serving, release: true}

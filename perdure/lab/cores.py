@@ -1,0 +1,36 @@
+"""Spreading work over this machine's cores."""
+
+import asyncio
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import TypeVar
+
+import psutil
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+async def spread(work: Callable[[T], R], items: Sequence[T], most: int | None = None) -> AsyncIterator[R]:
+    """The results, in order, each made in another process. `work` must be a module's own function."""
+    usable = len(psutil.Process().cpu_affinity()) if psutil.LINUX else os.cpu_count() or 1
+    pool = ProcessPoolExecutor(min(most or usable, len(items)) or 1, multiprocessing.get_context("spawn"), _settle_in)
+    try:
+        for future in [pool.submit(work, item) for item in items]:
+            yield await asyncio.wrap_future(future)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _settle_in() -> None:
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer.
+    threading.Thread(target=follow_parent, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Evolving an agent's settings, with the oracle as the judge."""

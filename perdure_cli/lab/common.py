@@ -1,0 +1,105 @@
+"""What the lab's commands share: their options, a progress bar, and the way to a service."""
+
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from perdure.errors import Conflict, Invalid
+from perdure_cli.common import with_client
+
+if TYPE_CHECKING:
+    from perdure.client import Client
+    from perdure.journal.entries import Entry
+    from perdure.lab.bench.running import Desk
+    from perdure.schema.agents import AgentSpec
+    from perdure.schema.bench import Arm
+    from perdure.schema.jobs import JobSpec
+
+T = TypeVar("T")
+
+World = Annotated[str, typer.Argument(help="One of `perdure lab worlds`, or a YAML or Python file.")]
+Barriers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--barrier",
+        metavar="KIND[:TOOL][,FIELD=VALUE]",
+        help="Make tools revoke, lie, fail, change, go opaque or panic, as in lie:write,times=1. Repeatable.",
+    ),
+]
+Model = Annotated[str | None, typer.Option(help="The seat. One that needs a key runs as jobs.", show_default="planner")]
+Durable = Annotated[bool, typer.Option("--durable", help="Run as the service's jobs, whatever the seat.")]
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write results.json, runs.csv and report.html there.")]
+
+
+def barriers_of(options: list[str] | None) -> list[dict[str, str]]:
+    barriers = []
+    for option in options or ():
+        head, *settings = option.split(",")
+        kind, _, tool = head.partition(":")
+        if not all("=" in setting for setting in settings):
+            raise Invalid(f"write KIND[:TOOL][,FIELD=VALUE], as in lie:write,times=1, not {option}", "barrier")
+        fields = {name.strip(): value for name, _, value in (setting.partition("=") for setting in settings)}
+        barriers.append({"kind": kind.strip().lower(), "tool": tool.strip() or "*"} | fields)
+    return barriers
+
+
+def arm_of(world: str, barriers: list[str] | None, **flags: Any) -> "Arm":
+    from perdure.client.connection import validated
+    from perdure.lab.bench import battery
+    from perdure.schema.bench import Arm
+
+    fields = {"world": world, "barriers": barriers_of(barriers)} | {k: v for k, v in flags.items() if v is not None}
+    battery.vet(arm := validated(Arm, battery.resolve(fields, Path(), {})))
+    return arm
+
+
+def at_desk(work: Callable[["Desk | None"], Awaitable[T]], *, needed: bool) -> T:
+    """The service is started only if it is `needed`."""
+    import asyncio
+
+    async def alone() -> T:
+        return await work(None)
+
+    return with_client(lambda client: work(_Desk(client)), starts_work=True) if needed else asyncio.run(alone())
+
+
+@dataclass(frozen=True)
+class _Desk:
+    client: "Client"
+
+    async def run(self, job: "JobSpec", agent: "AgentSpec") -> tuple[str, list["Entry"]]:
+        await self.client.agents.put(job.agent, **agent.model_dump(exclude_defaults=True))
+        name = (await self.client.submit(job)).id
+        try:
+            await self.client.wait(name)
+            return name, [entry async for entry in self.client.journal(name)]
+        finally:
+            with suppress(Conflict):
+                await self.client.cancel(name)
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
+    """Yields what to call after each step. Where stderr is no terminal, a long run prints each tenth."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(label, total=total)
+            yield lambda: bar.advance(task)
+        return
+    done = 0
+
+    def tick() -> None:
+        nonlocal done
+        done += 1
+        if total >= 1000 and done * 10 // total > (done - 1) * 10 // total:
+            print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+
+    yield tick
