@@ -10,7 +10,7 @@ from perdure_cli.common import AsJson, Reason, as_json, remark, say, with_client
 
 if TYPE_CHECKING:
     from perdure.client import Client
-    from perdure.schema.approvals import Approval
+    from perdure.schema.approvals import Approval, Ask
 
 Subject = Annotated[str, typer.Argument(metavar="ID", help="An approval's id, or that of the job which waits for it.")]
 
@@ -26,7 +26,7 @@ def approvals(job: Annotated[str | None, typer.Argument(help="Only this job's.")
         print(as_json({"items": found}))
         return
     for approval in found:
-        say(f"{approval.id}, of job {approval.job}\n{_describe(approval)}\n")
+        say(f"{approval.id}, of job {approval.job}\n{describe(approval)}\n")
     if not found:
         remark("Nothing waits for a person.")
 
@@ -56,10 +56,10 @@ def _decide(subject: str, decision: Callable[["Client", str], Awaitable["Approva
         return await decision(client, pending[-1])
 
     ruled = with_client(decide, starts_work=True)
-    say(as_json(ruled) if json else f"{ruled.status.capitalize()}: {_describe(ruled)}")
+    say(as_json(ruled) if json else f"{ruled.status.capitalize()}: {describe(ruled)}")
 
 
-def _describe(approval: "Approval") -> str:
+def describe(approval: "Ask") -> str:
     lines = [approval.prompt]
     lines += [f"  {name}: {as_json(value, indent=None)}" for name, value in (approval.arguments or {}).items()]
     lines += [f"  {change.change} {change.path}\n{change.diff}" for change in approval.changes]

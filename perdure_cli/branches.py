@@ -16,6 +16,7 @@ from perdure_cli.run import anchored
 if TYPE_CHECKING:
     from perdure.client import Client
     from perdure.schema.branches import Branch, Comparison, Integrity
+    from perdure.schema.jobs import Job
 
 Point = Annotated[str, typer.Argument(metavar="POINT", help="JOB, JOB@CYCLE or JOB@LABEL.")]
 AfterCycle = Annotated[str | None, typer.Option("--cycle", metavar="N", help="The cycle, if POINT does not name it.")]
@@ -45,13 +46,18 @@ def rewind(point: Point, cycle: AfterCycle = None, json: AsJson = False) -> None
     if json or not found.settled:
         say(as_json(found) if json else f"Job {job} will be rewound once a worker takes it up.")
         return
-    rewound = found.rewinds[-1]
-    say(f"Job {job} is back after cycle {rewound.to}, and paused. It left {job}@abandoned-{len(found.rewinds)}.")
+    say("\n".join([f"Job {job} is back after cycle {found.rewinds[-1].to}, and paused.", *left_by(found)]))
+
+
+def left_by(job: "Job") -> Iterator[str]:
+    """What its last rewind left behind."""
+    rewound = job.rewinds[-1]
+    yield f"It left {job.id}@abandoned-{len(job.rewinds)}."
     if rewound.not_undone:
         calls = ", ".join(f"{count} of {tool}" for tool, count in rewound.not_undone.items())
-        say(f"Not undone: whatever these calls did outside the snapshots: {calls}.")
+        yield f"Not undone: whatever these calls did outside the snapshots: {calls}."
     if rewound.stayed:
-        say(f"These could not be put back: {', '.join(rewound.stayed)}.")
+        yield f"These could not be put back: {', '.join(rewound.stayed)}."
 
 
 def inject(job: JobId, text: str, json: AsJson = False) -> None:
@@ -108,7 +114,7 @@ def merge(
 def tree(job: JobId, json: AsJson = False) -> None:
     """Show a job's forks, rewinds, labels and notes."""
     branches = with_client(lambda client: client.branches.tree(job))
-    say(as_json({"items": branches}) if json else "\n".join(_drawn(branches, None, "")))
+    say(as_json({"items": branches}) if json else "\n".join(drawn(branches, None, "")))
 
 
 def note(
@@ -159,7 +165,7 @@ def _compared(found: "Comparison") -> Iterator[str]:
         yield f"\n{found.more_files} more files differ; --patch has them all." if found.files else "\nNo file differs."
 
 
-def _drawn(branches: list["Branch"], parent: str | None, indent: str) -> Iterator[str]:
+def drawn(branches: list["Branch"], parent: str | None, indent: str) -> Iterator[str]:
     from perdure_cli.progress import spend_of, state_of
 
     for branch in (branch for branch in branches if branch.parent == parent):
@@ -170,4 +176,4 @@ def _drawn(branches: list["Branch"], parent: str | None, indent: str) -> Iterato
             yield from [] if rewound.trouble else [f"{indent}    @{rewound.at} rewound to @{rewound.to}"]
         for each in branch.notes:
             yield f"{indent}    @{each.cycle} {' '.join(filter(None, (each.label and f'[{each.label}]', each.text)))}"
-        yield from _drawn(branches, job.id, indent + "  ")
+        yield from drawn(branches, job.id, indent + "  ")

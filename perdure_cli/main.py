@@ -13,6 +13,7 @@ from perdure_cli import (
     agents,
     approvals,
     branches,
+    chat,
     demo,
     doctor,
     extensions,
@@ -48,6 +49,7 @@ app = typer.Typer(
 
 for command in (
     *(run.run, demo.demo),
+    *(chat.chat, chat.top),
     *(jobs.jobs, jobs.show, jobs.watch, jobs.journal),
     *(jobs.pause, jobs.resume, jobs.step, jobs.steer, jobs.cancel, jobs.budget, jobs.item, jobs.compact, jobs.stop_all),
     *(jobs.model, jobs.end),

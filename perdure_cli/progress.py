@@ -31,10 +31,10 @@ class Narrator:
 
     def tell(self, entry: e.Entry) -> None:
         self.seq = entry.seq
-        for style, line in self._lines(entry):
+        for style, line in self.lines(entry):
             self.console.print(Text.assemble((f"{entry.cycle:>4} ", "dim"), (printable(line), style)))
 
-    def _lines(self, entry: e.Entry) -> Iterator[tuple[str, str]]:
+    def lines(self, entry: e.Entry) -> Iterator[tuple[str, str]]:
         match entry:
             case e.Decide():
                 for part in entry.parts:
@@ -154,7 +154,7 @@ def summary(job: Job) -> Iterator[str]:
         yield job.detail
     if job.wakes_at and job.status == "waiting":
         yield f"Goes on at {job.wakes_at.astimezone():%c}."
-    yield from map(_check_line, job.checks)
+    yield from map(check_line, job.checks)
     for item in job.items:
         yield f"  {item.status:<8} {item.id}. {shorten(item.title, 100)}"
         if item.deferral and item.status == "deferred":
@@ -184,7 +184,7 @@ def ways_on(job: Job) -> str:
     return f"Go on with `perdure {go_on}`, or end it with `perdure cancel {job.id}`."
 
 
-def _check_line(check: CheckReport) -> str:
+def check_line(check: CheckReport) -> str:
     fields = check.model_extra or {}
     subject = next((fields[name] for name in ("command", "path", "url", "rubric", "prompt") if fields.get(name)), "")
     found = {True: "passed", False: "failed", None: "not run"}[check.passed]

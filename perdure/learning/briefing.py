@@ -7,12 +7,11 @@ from pathlib import Path
 from perdure.journal.entries import Briefing
 from perdure.journal.lessons import Lessons, Origin, SkillCard
 from perdure.learning.patterns import SHOWN_AT
-from perdure.learning.skill_files import Opener, found_in, plainly, shelves_of
+from perdure.learning.skill_files import IN_WORKSPACE, Opener, found_in, plainly, shelves_of
 from perdure.run import Run
 from perdure.schema.learning import MOST_SKILLS
 from perdure.store import heuristics
 
-IN_WORKSPACE = (".agents/skills", ".claude/skills", ".perdure/skills")
 SHOWN = 5
 
 

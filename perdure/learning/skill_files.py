@@ -15,6 +15,8 @@ from perdure.schema.base import explain
 from perdure.schema.learning import LONGEST_SKILL, MOST_SKILLS, SkillText
 from perdure.text import shorten
 
+IN_WORKSPACE = (".agents/skills", ".claude/skills", ".perdure/skills")
+
 Opener = Callable[[Path], BinaryIO]
 
 _PARTS = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$(.*)", re.DOTALL | re.MULTILINE)

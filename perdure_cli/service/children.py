@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-from pydantic import SecretStr
+from pydantic import BaseModel, SecretStr
 
 from perdure.settings import Settings
 
@@ -30,4 +30,8 @@ def _text(value: object) -> str:
         case Path():
             return str(value.absolute())
         case _:
-            return json.dumps(value)
+            return json.dumps(value, default=_revealed)
+
+
+def _revealed(value: BaseModel | SecretStr) -> object:
+    return value.get_secret_value() if isinstance(value, SecretStr) else dict(value)

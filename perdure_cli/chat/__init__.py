@@ -1,0 +1,87 @@
+"""`perdure chat` and `perdure top`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from perdure.errors import Invalid
+from perdure_cli.common import AsJson, with_client
+from perdure_cli.run import Many, anchored
+
+if TYPE_CHECKING:
+    from perdure.client import Client
+
+LONGEST_INPUT = 4_000_000
+"""Bytes."""
+
+
+def chat(
+    words: Annotated[
+        Many, typer.Argument(metavar="[MESSAGE]", help="The first message; - reads it from input.")
+    ] = None,
+    resume: Annotated[bool, typer.Option("--resume", "-r", help="This folder's, or that whose id follows.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="First end the conversation that this folder has.")] = False,
+    once: Annotated[bool, typer.Option("--print", "-p", help="Print one answer and leave.")] = False,
+    events: Annotated[bool, typer.Option("--events", help="Print one turn as JSON lines and leave.")] = False,
+    image: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Show it to the model. Repeatable.")] = None,
+    workspace: Annotated[Path, typer.Option(metavar="DIR", show_default="this folder")] = Path(),
+    agent: Annotated[str | None, typer.Option(show_default="default")] = None,
+    model: Annotated[str | None, typer.Option(show_default="the agent's")] = None,
+    network: Annotated[bool, typer.Option("--network", help="Let it reach the internet.")] = False,
+    require_approval: Annotated[Many, typer.Option(metavar="TOOL", help="Ask before each call of it.")] = None,
+    secret: Annotated[Many, typer.Option(metavar="NAME", help="Give a stored secret to its commands.")] = None,
+    usd: Annotated[float | None, typer.Option(help="The budget in dollars.", show_default="20")] = None,
+) -> None:
+    """Talk with an agent in this folder.
+
+    The conversation is a durable job: closing the terminal loses nothing, and --resume picks it up.
+    """
+    words = words or []
+    job = words.pop(0) if resume and words and re.fullmatch("[0-9a-f]{12}", words[0]) else None
+    once = once or events or not (sys.stdin.isatty() and sys.stdout.isatty())
+    message = _piped() if words == ["-"] or (once and not words and not sys.stdin.isatty()) else " ".join(words)
+    if once and not message.strip():
+        raise Invalid('give a message, as in: perdure chat -p "what does this project do?"')
+    if resume and new:
+        raise Invalid("give --resume or --new, not both")
+    flags = {"agent": agent, "model": anchored(model, Path()), "network": network, "secrets": secret}
+    flags |= {"require_approval": require_approval, "budget": None if usd is None else {"usd": usd}}
+
+    async def talk(client: "Client") -> int:
+        from perdure_cli.chat.conversation import Conversation
+
+        fields = {name: value for name, value in flags.items() if value}
+        conversation = Conversation(client, workspace.expanduser().resolve(), fields, image or [])
+        await conversation.find(job, resume=resume, new=new, by_itself=not once)
+        if once:
+            from perdure_cli.chat.one_turn import one_turn
+
+            return await one_turn(conversation, message, events)
+        from perdure_cli.chat.session import Session
+
+        return await Session(conversation).run(message)
+
+    raise typer.Exit(with_client(talk, starts_work=True))
+
+
+def top(
+    once: Annotated[bool, typer.Option("--once", help="Print it and leave.")] = False, json: AsJson = False
+) -> None:
+    """Watch every unfinished job, the workers and today's spending. q leaves."""
+    from perdure_cli.chat.fleet import print_fleet, watch_fleet
+
+    live = not (once or json) and sys.stdin.isatty() and sys.stdout.isatty()
+    with_client(watch_fleet if live else lambda client: print_fleet(client, json))
+
+
+def _piped() -> str:
+    data = sys.stdin.buffer.read(LONGEST_INPUT + 1)
+    if len(data) > LONGEST_INPUT:
+        raise Invalid(f"the input is longer than {LONGEST_INPUT:,} bytes; put it in a file, and name that")
+    try:
+        return data.decode("utf-8-sig").replace("\r\n", "\n").strip()
+    except UnicodeDecodeError:
+        raise Invalid("the input is not UTF-8 text") from None
