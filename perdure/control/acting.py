@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from perdure import checks
 from perdure.branches import saving
 from perdure.control.admission import Refusal, admit, parse
+from perdure.control.budget import cut_short
 from perdure.control.gates import pass_gates
 from perdure.control.interrupting import stop_command
 from perdure.control.promises import weigh
@@ -146,7 +147,7 @@ async def _call(run: Run, tool: Tool, arguments: BaseModel) -> Result:
         result = await (run.unless_drained(work) if tool.repeat == "claimed" else work)
     except NotYet as wait:
         reason = "command" if wait.command else "timer"
-        raise Halt(status="waiting", reason=reason, until=wait.until, command=wait.command) from None
+        raise Halt(status="waiting", reason=reason, until=cut_short(run, wait.until), command=wait.command) from None
     except ToolError as error:
         return Result(str(error), ok=False)
     except (Halt, Drained, Fenced, Unavailable):

@@ -1,7 +1,7 @@
 """Budgets, checked before every model call."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from perdure.control.handoff import handoff
 from perdure.run import Halt, Run, now
@@ -27,6 +27,16 @@ def enforce(run: Run, *, new_cycle: bool = False) -> None:
         detail = f"agent {run.lease.agent} has spent its budget for today; raise it, or the job goes on at midnight UTC"
         midnight = now().replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(days=1)
         raise Halt(status="blocked", reason="budget", detail=detail, until=midnight, handoff=handoff(run))
+
+
+def cut_short(run: Run, until: datetime | None) -> datetime | None:
+    """When a wait must end: a command that never does would otherwise keep the job past its time for ever."""
+    seconds, started = run.facts.budget.seconds, run.facts.started_at
+    if not (seconds and started):
+        return until
+    if (deadline := started + timedelta(seconds=seconds)) <= now():
+        raise _spent(run, "the job's budget", "seconds", seconds)
+    return min(until or deadline, deadline)
 
 
 async def draw_on_tree(run: Run) -> None:

@@ -4,7 +4,7 @@ import pytest
 
 from perdure.models.prices import priced
 from perdure.schema.usage import Usage
-from tests.harness.messages_api import broken_stream, call, flaky, say
+from tests.harness.messages_api import broken_stream, call, calls, flaky, say
 from tests.harness.service import eventually
 from tests.harness.talk import told, write
 
@@ -19,6 +19,16 @@ def test_each_limit_ends_in_a_note_and_no_further_call(service, model, budget):
     job = service.run(script, budget=budget)
     assert (job["reason"], script.count) == ("budget", job["cycles"])
     assert f"Stopped after {job['cycles']} cycles" in job["handoff"] and f"--{next(iter(budget))} N" in job["detail"]
+
+
+def test_a_wait_ends_with_the_jobs_time_and_goes_on_once_that_is_raised(service, model, tmp_path):
+    command = call("bash", command="until test -e go; do sleep 0.1; done; echo gone", timeout=0)
+    script = model.script(calls(command, call("wait")), say("Done."))
+    job = service.run(script, workspace=tmp_path, budget={"seconds": 3})
+    assert job["reason"] == "budget" and "--seconds N" in job["detail"]
+    (tmp_path / "go").touch()
+    service.order(job["id"], "budget", seconds=600)
+    assert service.wait(job["id"])["status"] == "done" and "[exit code 0]" in told(script)
 
 
 def test_the_model_is_warned_and_a_raised_budget_lets_the_job_go_on(service, model):
