@@ -2,7 +2,9 @@
 
 import json
 import tomllib
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,32 @@ import yaml
 from perdure.errors import Invalid
 
 MAX_BYTES = 4 * 2**20
+
+
+def _refuse_repeats(keys: Iterable[str]) -> None:
+    """JSON and YAML would keep only the last, and a second `checks` would silently drop the first."""
+    for key, times in Counter(keys).items():
+        if times > 1:
+            raise ValueError(f"the key {key!r} is given more than once")
+
+
+def _table(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    _refuse_repeats(key for key, _ in pairs)
+    return dict(pairs)
+
+
+class _Loader(yaml.SafeLoader):
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        _refuse_repeats(key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode) and key.value != "<<")
+        return node
+
+
 PARSERS: dict[str, Callable[[str], Any]] = {
-    ".json": json.loads,
+    ".json": partial(json.loads, object_pairs_hook=_table),
     ".toml": tomllib.loads,
-    ".yaml": yaml.safe_load,
-    ".yml": yaml.safe_load,
+    ".yaml": partial(yaml.load, Loader=_Loader),
+    ".yml": partial(yaml.load, Loader=_Loader),
 }
 
 

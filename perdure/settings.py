@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from perdure.errors import Invalid
@@ -102,6 +102,17 @@ class Settings(BaseSettings):
     """The least that is logged."""
     log_format: Literal["text", "json"] | None = None
     """Unset, text on a terminal and JSON lines elsewhere."""
+
+    @field_validator("token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:
+        """One that was read from a file often ends in a line break, which no request could carry."""
+        if token is None:
+            return None
+        text = token.get_secret_value().strip()
+        if not (text.isascii() and text.isprintable()):
+            raise ValueError("must be printable ASCII")
+        return SecretStr(text)
 
 
 def load_settings(**flags: Any) -> Settings:
