@@ -68,7 +68,7 @@ async def _system_prompt(run: Run, window: int) -> str:
         agenda=facts.agenda,
         aim=facts.turns.goal,
         describe=checks.describe,
-        workspace=lease.seen_at,
+        workspace=None if run.surroundings else lease.seen_at,
         secrets=sorted(run.secrets),
         language=facts.agent.language or run.runtime.settings.language,
         lore=await lore.binding(lease.database, lease.agent, str(lease.seen_at), lease.job),

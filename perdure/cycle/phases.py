@@ -33,8 +33,8 @@ async def observe(run: Run) -> None:
     breakers.stop_if_stuck(run)
     if not run.surroundings:
         await restock(run)
-    if run.state.epoch is None and not run.facts.job.world:
-        await brief(run)
+        if run.state.epoch is None:
+            await brief(run)
     await keep_epoch(run)
     await hooks.job_started(run)
     readings, sensed = await perceive(run)
@@ -66,7 +66,7 @@ async def _told(run: Run, news: News) -> str:
 async def recall(run: Run) -> None:
     """Once an epoch, remind the model of what may bear on the work."""
     run.doing = "recall"
-    run.add(e.Recall(notes=[] if run.state.reminded else await reminders(run)))
+    run.add(e.Recall(notes=[] if run.state.reminded or run.surroundings else await reminders(run)))
 
 
 async def ground(run: Run) -> None:
