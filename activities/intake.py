@@ -3,20 +3,22 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from activities.dispatch import Dispatcher
 from activities.tracing import begin_trace
+from perdure.attachments import refuse_clashes
 from perdure.branches.points import Point, between_cycles
 from perdure.control import regulators
 from perdure.errors import Conflict, Invalid, NotFound
 from perdure.extensions import probes
 from perdure.home import Home
-from perdure.journal.messages import Cancel, Message, Pause, Steer
+from perdure.journal.messages import Cancel, Inject, Message, Pause, Steer
 from perdure.models.registry import validate_name
+from perdure.prompts import prompt
 from perdure.schema.branches import ForkSpec
 from perdure.schema.checks import Check, JudgeCheck
 from perdure.schema.jobs import JobSpec
@@ -28,6 +30,7 @@ from perdure.store import (
     Session,
     access,
     agents,
+    attachments,
     branches,
     family,
     inbox,
@@ -68,15 +71,22 @@ class Intake:
         self._home = Home(settings)
         self._host = self._home.host()
 
-    async def submit(self, spec: JobSpec, by: str, key: str | None = None) -> str:
+    async def submit(self, spec: JobSpec, by: str, key: str | None = None, files: Mapping[str, bytes] = {}) -> str:
         """Returns the job's id. Nothing is created unless all is in order, and a `key` makes one job only."""
-        fingerprint = hashlib.sha256(json.dumps(spec.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()
+        digests = [f"{name} {hashlib.sha256(data).hexdigest()}" for name, data in files.items()]
+        request = json.dumps(spec.model_dump(mode="json"), sort_keys=True) + "".join(digests)
+        fingerprint = hashlib.sha256(request.encode()).hexdigest()
         if key and (earlier := await jobs.submitted(self.database, key, fingerprint)):
             return earlier
         draft = await self.draft(spec)
+        if draft.place.host == self._host:
+            refuse_clashes(draft.place.workspace, files)
         await self.dispatcher.require_temporal()
         async with self.database.transaction() as transaction:
             job = await self.enter(transaction, draft, by, key, fingerprint)
+            if files and job == draft.id:
+                await attachments.put(transaction, job, files)
+                await inbox.send(transaction, job, Inject(by=by, text=self.vault.mask(prompt("attached", names=files))))
         if job == draft.id:
             await self.start(draft)
         return job

@@ -5,16 +5,17 @@ from importlib.metadata import version
 from typing import Any
 
 from fastapi import FastAPI
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from api import problems
-from api.guard import MAX_BODY, PROBES, Guard
+from api.console.app import create_console
+from api.guard import PROBES, Guard
 from api.mcp.route import McpRoute
 from api.routes import (
     access,
     agents,
     approvals,
     branches,
+    console,
     conversations,
     extensions,
     jobs,
@@ -48,9 +49,7 @@ def create_app(service: Service) -> FastAPI:
         docs_url=None,
         redoc_url=None,
     )
-    # Inside the guard, whose refusal is a problem document. This one counts a body that states no length.
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
-    app.add_middleware(Guard, service=service)
+    app.add_middleware(Guard, service=service, console=create_console(service))
     app.state.service = service
     problems.install(app)
     for subject in (
@@ -71,6 +70,7 @@ def create_app(service: Service) -> FastAPI:
         learning,
         queries,
         access,
+        console,
         lore,
         lab,
         proposals,

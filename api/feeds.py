@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine, Hashable, Iterator
+from collections.abc import AsyncGenerator, Callable, Coroutine, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -49,7 +49,7 @@ class Feeds:
         self._database, self._changes, self._stop = database, news, stop
         self._feeds: dict[str, _Feed] = {}
 
-    async def follow(self, job: str, after: int, word: Wording, style: Hashable, deltas: bool) -> AsyncIterator[bytes]:
+    async def follow(self, job: str, after: int, word: Wording, style: Hashable, deltas: bool) -> AsyncGenerator[bytes]:
         """Viewers of one `style` share what `word` makes. One that falls behind only holds its own place.
 
         On an outage the stream just ends, and the viewer comes back with Last-Event-ID.

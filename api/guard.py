@@ -1,50 +1,54 @@
 """What a request must pass before its body is read: Host, Origin, token, size and type."""
 
-import hashlib
-import hmac
 import ipaddress
 from urllib.parse import urlsplit
 
 from fastapi import Response
 from starlette.datastructures import Headers
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from api.console import SECTIONS
+from api.identity import bearer, identify
 from api.problems import from_error, problem
-from api.service import Caller, Service
-from perdure.errors import Forbidden, PerdureError, Unauthorized
+from api.service import Service
+from perdure.attachments import MOST_BYTES, UPLOAD_PATH
+from perdure.errors import Forbidden, PerdureError
 from perdure.schema.webhooks import HOOKS_PATH
-from perdure.store import access
 
 MAX_BODY = 4 * 2**20
+UPLOADS = (UPLOAD_PATH, "/jobs")
+"""The API's route that takes attachments, and the console's."""
 PROBES = ("/healthz", "/readyz")
 PUBLIC = ("/openapi.json",)
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-def digest(token: str) -> bytes:
-    return hashlib.sha256(token.encode()).digest()
-
-
 class Guard:
-    def __init__(self, app: ASGIApp, service: Service) -> None:
+    def __init__(self, app: ASGIApp, service: Service, console: ASGIApp) -> None:
         self._app = app
+        self._console = console
         self._service = service
-        self._owner = digest(service.home.token())
         self._hosts = {*LOOPBACK, *(host.lower() for host in service.settings.allowed_hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None
-        if scope["type"] == "http" and scope["path"] not in PROBES:
-            headers = Headers(scope=scope)
-            try:
-                self._check_site(headers)
-                # A hook checks a secret of its own.
-                if scope["path"] not in PUBLIC and not scope["path"].startswith(HOOKS_PATH):
-                    scope["caller"] = await self._identify(headers)
-                refusal = _check_body(headers)
-            except PerdureError as error:
-                refusal = from_error(error)
-        await (refusal or self._app)(scope, receive, send)
+        if scope["type"] != "http" or scope["path"] in PROBES:
+            return await self._app(scope, receive, send)
+        path, headers = scope["path"], Headers(scope=scope)
+        is_page = path[1:].partition("/")[0] in SECTIONS
+        limit = MAX_BODY + MOST_BYTES * (path in UPLOADS)
+        try:
+            self._check_site(headers)
+            # The console has its sessions, and a hook a secret of its own.
+            if not (is_page or path in PUBLIC or path.startswith(HOOKS_PATH)):
+                scope["caller"] = await identify(self._service, bearer(headers))
+            expected = None if is_page else "multipart/form-data" if path == UPLOAD_PATH else "application/json"
+            refusal = _check_body(headers, limit, expected)
+        except PerdureError as error:
+            refusal = from_error(error)
+        # This one counts a body that states no length.
+        counted = RequestBodyLimitMiddleware(self._console if is_page else self._app, max_body_size=limit)
+        return await (refusal or counted)(scope, receive, send)
 
     def _check_site(self, headers: Headers) -> None:
         """A web page must not reach the API, neither across origins nor by pointing its own name at it."""
@@ -63,23 +67,12 @@ class Guard:
         except ValueError:
             return False
 
-    async def _identify(self, headers: Headers) -> Caller:
-        scheme, _, token = headers.get("authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not token.strip():
-            raise Unauthorized("send the header `Authorization: Bearer TOKEN`")
-        given = digest(token.strip())
-        if hmac.compare_digest(given, self._owner):
-            return Caller(self._service, "owner", "admin")
-        if named := await access.find_token(self._service.database, given):
-            return Caller(self._service, named.name, named.scope)
-        raise Unauthorized("the token is unknown, or was revoked")
 
-
-def _check_body(headers: Headers) -> Response | None:
+def _check_body(headers: Headers, limit: int, expected: str | None) -> Response | None:
     length = int(headers.get("content-length", 0))
-    if length > MAX_BODY:
-        return problem(413, f"the body is {length:,} bytes, and the limit is {MAX_BODY:,}")
+    if length > limit:
+        return problem(413, f"the body is {length:,} bytes, and the limit is {limit:,}")
     has_body = length or "transfer-encoding" in headers
-    if has_body and headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
-        return problem(415, "send the header `Content-Type: application/json`")
+    if has_body and expected and headers.get("content-type", "").partition(";")[0].strip().lower() != expected:
+        return problem(415, f"send the header `Content-Type: {expected}`")
     return None

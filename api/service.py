@@ -32,6 +32,7 @@ class Service:
         self.stop = stop
         self.home = Home(settings)
         self.host = self.home.host()
+        self.token = self.home.token()
         self.vault = Vault(settings)
         self.memory = Index(settings, database)
         self.intake = Intake(settings, database, dispatcher, self.vault)

@@ -14,6 +14,7 @@ from perdure_cli import (
     approvals,
     branches,
     chat,
+    console,
     demo,
     doctor,
     extensions,
@@ -62,6 +63,7 @@ for command in (
     mcp.mcp,
 ):
     app.command()(command)
+app.command("open")(console.open_console)
 for group in (
     agents.group,
     roles.group,

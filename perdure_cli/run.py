@@ -24,6 +24,7 @@ def run(
     file: Annotated[Path | None, typer.Option("--file", "-f", help="The job as TOML, YAML or JSON.")] = None,
     workspace: Annotated[Path | None, typer.Option(metavar="DIR", show_default="this folder")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Work in a new, empty folder.")] = False,
+    attach: Annotated[Many, typer.Option(metavar="FILE", help="A file to put in the workspace. Repeatable.")] = None,
     agent: Annotated[str | None, typer.Option(show_default="default")] = None,
     model: Annotated[str | None, typer.Option(show_default="the agent's")] = None,
     fallback: Annotated[Many, typer.Option(metavar="MODEL", help="Stands in during an outage. Repeatable.")] = None,
@@ -65,7 +66,7 @@ def run(
     limits = {name: value for name, value in {"usd": usd, "cycles": cycles}.items() if value is not None}
     spec = validated(JobSpec, fields | {"budget": fields.get("budget", {}) | limits})
 
-    job = with_client(lambda client: _submit(client, spec, detach), starts_work=True)
+    job = with_client(lambda client: _submit(client, spec, attach or [], detach), starts_work=True)
     if detach:
         print(as_json(job) if json else job.id)
         return
@@ -107,7 +108,7 @@ def relative_to(file: Path, job: dict[str, Any]) -> dict[str, Any]:
     return job
 
 
-async def _submit(client: "Client", spec: "JobSpec", detach: bool) -> "Job":
+async def _submit(client: "Client", spec: "JobSpec", attach: list[str], detach: bool) -> "Job":
     from perdure_cli.progress import state_of, ways_on
 
     if spec.workspace and (holder := await client.holder(spec.workspace)):
@@ -116,7 +117,7 @@ async def _submit(client: "Client", spec: "JobSpec", detach: bool) -> "Job":
         if holder.settled and not detach:
             remark("Nothing was submitted. With --detach, this job would wait in line.")
             raise typer.Exit(2)
-    return await client.submit(spec, **await from_this_shell(client, spec))
+    return await client.submit(spec, attach=attach, **await from_this_shell(client, spec))
 
 
 async def from_this_shell(client: "Client", spec: "JobSpec") -> dict[str, Any]:

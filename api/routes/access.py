@@ -5,7 +5,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
-from api.guard import digest
+from api.identity import digest
 from api.parameters import Cursor, Id, IdFilter, Limit, NameCursor
 from api.service import Admin
 from perdure.errors import Invalid
@@ -66,7 +66,7 @@ async def revoke_token(caller: Admin, name: Id) -> None:
 
 @router.get("/audit")
 async def read_audit_log(
-    caller: Admin, subject: IdFilter = None, limit: Limit = 1000, cursor: Cursor = None
+    caller: Admin, subject: IdFilter = None, limit: Limit = 1000, cursor: Cursor = None, newest_first: bool = False
 ) -> Page[AuditRecord]:
-    """Who did what, oldest first."""
-    return await access.audit_log(caller.database, subject, limit, cursor)
+    """Who did what, oldest first by default."""
+    return await access.audit_log(caller.database, subject, limit, cursor, newest_first)

@@ -6,7 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Form, Header, Query, Response, UploadFile
+from pydantic import ValidationError
 
 from activities.intake import validate_checks
 from api import submission
@@ -15,7 +16,7 @@ from api.service import Admin, Caller, Operator, Reader
 from perdure.errors import Conflict, Invalid
 from perdure.journal import messages as m
 from perdure.models.registry import validate_name
-from perdure.schema.base import Page
+from perdure.schema.base import Page, explain
 from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering, Stepping
 from perdure.schema.models import ModelChange
 from perdure.store import deletion, family, hooks, inbox, jobs, schedules
@@ -36,6 +37,23 @@ async def submit_job(
     job = await submission.submit(caller, spec, idempotency_key)
     response.headers["Location"] = f"/v1/jobs/{job}"
     return await jobs.get(caller.database, job)
+
+
+@router.post("/jobs/with-files", status_code=201)
+async def submit_job_with_files(
+    caller: Operator,
+    job: Annotated[str, Form(description="The JSON that `POST /v1/jobs` takes.")],
+    files: list[UploadFile],
+    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
+) -> Job:
+    """The files are in the workspace before the first cycle, and the model is told their names."""
+    try:
+        spec = JobSpec.model_validate_json(job)
+    except ValidationError as error:
+        field, cause = explain(error.errors()[0]["loc"], error.errors()[0])
+        raise Invalid(cause, field or "job") from None
+    submitted = await submission.submit(caller, spec, idempotency_key, await submission.attached(files))
+    return await jobs.get(caller.database, submitted)
 
 
 @router.get("/jobs")

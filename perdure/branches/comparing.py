@@ -22,6 +22,15 @@ async def compare(session: Session, before: Point, after: Point, mask: Callable[
     shared = await parting(session, before, after)
     parted = shared.link.seq if shared else 0
     sides = [await _side(session, point, parted) for point in (before, after)]
+    files, more = await changed_files(session, before, after, mask)
+    ancestor = shared and Moment(job=await branches.writer(session, shared.job, shared.link.seq), cycle=shared.cycle)
+    return Comparison(ancestor=ancestor, before=sides[0], after=sides[1], files=files, more_files=more)
+
+
+async def changed_files(
+    session: Session, before: Point, after: Point, mask: Callable[[str], str]
+) -> tuple[list[FileChange], int]:
+    """With how many more there are."""
     listed = (await diff(session, before, after, "--name-status", "-z")).split(b"\0")[:-1]
     # A change of type is shown as a removal and an addition, under one heading twice.
     text = clean((await diff(session, before, after)).decode(errors="replace"))
@@ -39,10 +48,7 @@ async def compare(session: Session, before: Point, after: Point, mask: Callable[
         )
         for status, path, section in zip(listed[: 2 * FILES : 2], listed[1::2], sections.values(), strict=False)
     ]
-    ancestor = shared and Moment(job=await branches.writer(session, shared.job, shared.link.seq), cycle=shared.cycle)
-    return Comparison(
-        ancestor=ancestor, before=sides[0], after=sides[1], files=files, more_files=len(listed) // 2 - len(files)
-    )
+    return files, len(listed) // 2 - len(files)
 
 
 async def diff(session: Session, before: Point, after: Point, *options: str) -> bytes:
@@ -78,16 +84,21 @@ async def merge(session: Session, job: str, into: str) -> tuple[list[str], list[
 async def _side(session: Session, point: Point, parted: int) -> Side:
     state = await state_at(session, point)
     agenda, (tokens, usd) = state.facts.agenda, await branches.spent(session, point.job, parted, point.link.seq)
-    decisions = await branches.decisions(session, point.job, parted, point.link.seq, MOVES)
     return Side(
         job=point.job,
         cycle=state.facts.cycles,
-        moves=[_move(Decide.model_validate_json(body)) for body in decisions],
+        moves=await moves(session, point, parted, MOVES),
         items=agenda.report_items(),
         checks_passed=sum(map(agenda.passed, agenda.checks)),
         tokens=tokens,
         usd=usd,
     )
+
+
+async def moves(session: Session, point: Point, parted: int, most: int) -> list[Move]:
+    """The latest decisions since the entry `parted`."""
+    decisions = await branches.decisions(session, point.job, parted, point.link.seq, most)
+    return [_move(Decide.model_validate_json(body)) for body in decisions]
 
 
 def _move(decision: Decide) -> Move:

@@ -5,12 +5,14 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar, overload
 
 import httpx
 from pydantic import BaseModel
 
+from perdure import attachments
 from perdure.client.administration import Agents, Approvals, Secrets, Tokens
 from perdure.client.branches import Branches
 from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
@@ -26,7 +28,7 @@ from perdure.client.timing import Hooks, Notifiers, Schedules
 from perdure.client.tools import Tools
 from perdure.errors import Unavailable, Unfinished
 from perdure.journal.entries import ENTRY, Entry
-from perdure.schema.access import AuditRecord
+from perdure.schema.access import AuditRecord, SignInLink
 from perdure.schema.agents import Worker
 from perdure.schema.base import Page
 from perdure.schema.deltas import Delta
@@ -97,6 +99,7 @@ class Client:
         *,
         checks: Sequence[CheckLike] = (),
         workspace: str | Path | None = None,
+        attach: Sequence[str | Path] = (),
         idempotency_key: str | None = None,
         **fields: Any,
     ) -> Job:
@@ -106,9 +109,13 @@ class Client:
         if workspace is not None:
             given["workspace"] = str(Path(workspace).absolute())
         spec, headers = validated(JobSpec, given | fields), {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
-        created = await persist(
-            lambda: self.connection.send("POST", route("jobs"), spec, headers), min(self._patience, 3)
-        )
+        if attach:
+            send = partial(
+                self.connection.upload, attachments.UPLOAD_PATH, {"job": spec}, attachments.read(attach), headers
+            )
+        else:
+            send = partial(self.connection.send, "POST", route("jobs"), spec, headers)
+        created = await persist(send, min(self._patience, 3))
         return Job.model_validate_json(created.content)
 
     @overload
@@ -231,6 +238,13 @@ class Client:
     async def stop_all(self) -> list[str]:
         """Pause every unfinished job, and give their ids."""
         return (await self.connection.call(Page[str], "POST", route("stop-all"))).items
+
+    async def sign_in_link(self, job: str | None = None) -> str:
+        """It signs one browser in to the console, once, with this client's token."""
+        page = f"&to=/jobs/{(await self.job(job)).id}" if job else ""
+        return (
+            self.connection.url + (await self.connection.call(SignInLink, "POST", route("sign-in-links"))).path + page
+        )
 
     async def workers(self) -> list[Worker]:
         return (await self.connection.call(Page[Worker], "GET", route("workers"))).items

@@ -88,6 +88,14 @@ class Connection:
             )
         return checked(response)
 
+    async def upload(
+        self, path: str, fields: Mapping[str, BaseModel], files: Mapping[str, bytes], headers: Mapping[str, str]
+    ) -> httpx.Response:
+        form = {name: to_json(value).decode() for name, value in fields.items()}
+        with self.reaching():
+            sent = [("files", file) for file in files.items()]
+            return checked(await self.http.post(path, data=form, files=sent, headers=headers))
+
     async def call(self, answer: type[M], method: str, path: str, body: Body = None, **query: Any) -> M:
         return answer.model_validate_json((await self.send(method, path, body, **query)).content)
 

@@ -1,6 +1,9 @@
 """Making sure of the ground before an attempt: the job's folders may be new, gone, or not what they were."""
 
+import asyncio
+
 from perdure import checks
+from perdure.attachments import write
 from perdure.branches.forking import furnish
 from perdure.branches.rewinding import rewind
 from perdure.control.acting import Attempt, write_down
@@ -9,6 +12,7 @@ from perdure.errors import Invalid
 from perdure.prompts import prompt
 from perdure.run import Halt, Run
 from perdure.schema.jobs import ENDED
+from perdure.store import attachments
 from perdure.tools.base import Result
 from perdure.tools.catalog import tool_named
 from perdure.workspace import refuse_exposure
@@ -30,6 +34,8 @@ async def take_ground(run: Run) -> None:
         lease.workspace.mkdir(parents=True, exist_ok=True)
     if fault := _fault(run):
         raise Halt(status="blocked", reason="stuck", detail=f"{fault}. Put it back and resume, or cancel the job.")
+    if lease.attached:
+        await _unpack(run)
 
     if run.facts.restored:  # Its folder may be from after it ended.
         run.workspace.layout.closed.unlink(missing_ok=True)
@@ -44,6 +50,16 @@ async def take_ground(run: Run) -> None:
         lease.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if run.facts.tally:
             checks.mark_lost(lease.folder)
+
+
+async def _unpack(run: Run) -> None:
+    lease = run.lease
+    try:
+        await asyncio.to_thread(write, lease.workspace, await attachments.waiting(lease.database, lease.job))
+    except (Invalid, OSError) as error:
+        detail = f"its attachments cannot be put in place ({error}). Mend that and resume, or cancel the job."
+        raise Halt(status="blocked", reason="stuck", detail=detail) from None
+    await attachments.delivered(lease.database, lease.job)
 
 
 def _fault(run: Run) -> str | None:

@@ -25,6 +25,12 @@ class Token(Record):
     """Shown once, when it is made."""
 
 
+class SignInLink(Record):
+    path: str
+    """To be put after the service's URL."""
+    expires_at: datetime
+
+
 class SecretSpec(Spec):
     value: str = Field(min_length=8, max_length=65_536, pattern=r"^[^\x00]*$")
     """At least 8 characters, or masking it would garble ordinary text."""

@@ -9,7 +9,7 @@ from perdure.errors import Conflict, NotFound
 from perdure.schema.access import AuditRecord, Scope, Secret, Token
 from perdure.schema.base import Page
 from perdure.store.database import Session
-from perdure.store.paging import page
+from perdure.store.paging import NEWEST, page
 
 
 async def add_token(session: Session, name: str, sha256: bytes, scope: Scope) -> Token:
@@ -66,9 +66,11 @@ async def audit(session: Session, actor: str, action: str, subject: str, **detai
     await session.execute(query, actor, action, subject, to_json(detail).decode())
 
 
-async def audit_log(session: Session, subject: str | None, limit: int, cursor: int | None) -> Page[AuditRecord]:
-    """Oldest first."""
+async def audit_log(
+    session: Session, subject: str | None, limit: int, cursor: int | None, newest_first: bool = False
+) -> Page[AuditRecord]:
+    beyond, order, start = ("<", "DESC", NEWEST) if newest_first else (">", "", 0)
     about = "subject = $3" if subject else "$3::text IS NULL"
-    query = f"SELECT * FROM audit WHERE id > $1 AND {about} ORDER BY id LIMIT $2"
-    rows = await session.fetch(query, cursor or 0, limit + 1, subject)
+    query = f"SELECT * FROM audit WHERE id {beyond} $1 AND {about} ORDER BY id {order} LIMIT $2"
+    rows = await session.fetch(query, cursor or start, limit + 1, subject)
     return page(rows, limit, "id", lambda row: AuditRecord(**dict(row) | {"detail": json.loads(row["detail"])}))

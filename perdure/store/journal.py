@@ -24,7 +24,8 @@ _ACQUIRE = f"""
         RETURNING agent, workspace, managed, folder, head, hash, epoch, mail, slot,
             coalesce(seen_at, workspace) AS seen_at, shadow, forked_from, base
     )
-    SELECT job.*, today.*, (SELECT count(*) || ' ' || coalesce(max(updated_at)::text, '') FROM secrets) AS secrets
+    SELECT job.*, today.*, (SELECT count(*) || ' ' || coalesce(max(updated_at)::text, '') FROM secrets) AS secrets,
+        EXISTS (SELECT FROM attachments WHERE attachments.job = $1) AS attached
     FROM job, LATERAL ({_SPENT_TODAY}) today
 """
 
@@ -110,6 +111,8 @@ class Lease:
     epoch: int
     control: Control
     secrets_version: str
+    attached: bool = False
+    """Files wait to be put in the workspace."""
 
     @classmethod
     async def acquire(cls, database: Database, job: str, attempt: int) -> "Lease":
@@ -132,6 +135,7 @@ class Lease:
             row["epoch"],
             _control(row),
             row["secrets"],
+            row["attached"],
         )
 
     async def specs(self) -> tuple[JobSpec, AgentSpec]:

@@ -108,7 +108,7 @@ async def _run(settings: Settings, home: Home, worker: WorkerProcess | None) -> 
         tasks = [asyncio.create_task(serve_api(settings, stop_api))]
         tasks[0].add_done_callback(lambda _: stop.set())
         tasks += [asyncio.create_task(_keep_running(part, stop)) for part in servers + workers]
-        await _announce(addresses, stop)
+        await _announce(addresses, home, stop)
         await stop.wait()
     finally:
         stop.set()
@@ -122,11 +122,17 @@ async def _run(settings: Settings, home: Home, worker: WorkerProcess | None) -> 
             await _stop(servers)
 
 
-async def _announce(addresses: Addresses, stop: asyncio.Event) -> None:
+async def _announce(addresses: Addresses, home: Home, stop: asyncio.Event) -> None:
     while await asyncio.to_thread(answer, addresses.api_url, "/readyz") != 200:
         if await _within(0.05, stop):
             return
-    print(f"Perdure is up.\n{describe(addresses)}", flush=True)
+    from perdure.client import Client
+
+    console = ""
+    with suppress(PerdureError):
+        async with Client(addresses.api_url, home.token()) as client:
+            console = f"\n  {'Console':<12} {await client.sign_in_link()}  (works once; `perdure open` makes another)"
+    print(f"Perdure is up.\n{describe(addresses)}{console}", flush=True)
 
 
 async def _keep_running(part: Part, stop: asyncio.Event) -> None:

@@ -2,9 +2,11 @@
 
 import asyncio
 import json
+import socket
 from itertools import pairwise
 from types import SimpleNamespace
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,7 +14,7 @@ from perdure.client import Client
 from perdure.narration import _Draft
 from perdure.secrets import Mask
 from tests.console.steps import halting
-from tests.harness.messages_api import flaky, say
+from tests.harness.messages_api import call, calls, flaky, say
 
 SECRETS = {"one": "abcabcabd-key", "two": "abcabcabd-key-and-more"}
 
@@ -45,6 +47,31 @@ async def test_a_late_viewer_sees_the_words_so_far_with_secrets_masked_and_none_
     assert "event: delta" not in service.http.get(f"/v1/jobs/{job}/events?deltas=true").text
 
 
+async def test_a_stream_that_breaks_is_replaced_by_its_retry(service, model):
+    first, second = halting(say("First try."), breaks=True), halting(say("Second try."))
+    job = service.submit(model.script(flaky(first, then=second)))
+    async with Client(service.url, service.token) as client:
+        events = client.events(job, deltas=True)
+        await read_until(events, "First try.")
+        first.release()
+        assert (await read_until(events, "Second try."))[0] == "Second try."
+        second.release()
+
+
+async def test_a_viewer_that_reads_nothing_holds_up_neither_the_job_nor_other_viewers(service, model):
+    big = [calls(say("x" * 600_000), call("write", path="a", content=str(n))) for n in range(3)]
+    job = service.submit(model.script(*big, keep=False), budget={"usd": 1000})
+    with socket.socket() as deaf:
+        deaf.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        deaf.connect(("127.0.0.1", service.port))
+        head = f"Host: localhost\r\nAuthorization: Bearer {service.token}"
+        deaf.sendall(f"GET /v1/jobs/{job}/events?deltas=true HTTP/1.1\r\n{head}\r\n\r\n".encode())
+        async with Client(service.url, service.token) as client:
+            seen = [entry async for entry in client.events(job)]
+    assert [entry.seq for entry in seen] == list(range(1, len(seen) + 1)) and seen[-1].status == "done"
+
+
+@pytest.mark.soak
 async def test_a_call_retried_after_a_crash_replaces_its_draft(make_service, model):
     service = make_service()
     first, second = halting(say("First try.")), halting(say("Second try."))
