@@ -1,4 +1,4 @@
-"""`perdure extension`, `perdure new extension`, and the commands that extensions add."""
+"""`perdure extension`, `perdure new`, and the commands that extensions add."""
 
 import re
 from collections.abc import Sequence
@@ -68,6 +68,19 @@ def extension(name: str) -> None:
     file.parent.mkdir(exist_ok=True)
     file.write_text(Path(__file__).with_name("scaffold.py.txt").read_text().replace("NAME", name))
     say(f"Wrote {file}. Edit it, then run `perdure extension reload`.")
+
+
+@new.command()
+def world(name: str) -> None:
+    """Write NAME.yaml in this folder: a world for `perdure lab`."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name := name.removesuffix(".yaml")):
+        raise Invalid("use up to 64 letters, digits, hyphens and underscores", "name")
+    if (file := Path(f"{name}.yaml")).exists():
+        raise Conflict(f"there is already a {file}")
+    from perdure.lab.files import write
+
+    write(file, (Path(__file__).parent / "lab/world.yaml").read_text().replace("THIS_FILE", file.name))
+    say(f"Wrote {file}. Try it with `perdure lab run {file} --barrier lie:upload`.")
 
 
 def _show(processes: Sequence["ProcessExtensions"], json: bool) -> None:

@@ -1,16 +1,18 @@
 """Giving a job's regulator its say. Its state is in the journal; with the plain one, nothing here costs anything."""
 
+import logging
 from collections.abc import Sequence
 
 from perdure.control import policy, regulators
 from perdure.control.handoff import handoff
 from perdure.control.regulators import Move, Objection, Regulator
 from perdure.errors import Invalid
-from perdure.extensions import registry
 from perdure.journal.entries import Regulate
 from perdure.run import Halt, Run
 from perdure.schema.checks import WorldCheck
 from perdure.schema.jobs import Verdict
+
+log = logging.getLogger(__name__)
 
 
 async def review(run: Run) -> None:
@@ -39,13 +41,15 @@ async def judged(run: Run, tool: str, verdict: Verdict) -> None:
 
 async def close_case(run: Run) -> None:
     """Whenever the job ends or calls for a person. A job has one case, however often that happens."""
-    name, trials = run.facts.agent.regulator, run.facts.trials
-    job = run.facts.job
-    staged = job.world or job.barriers  # What a trial shows says nothing of the agent's real tools.
-    if trials.regulator == name and name in registry.regulators() and not staged:
-        await run.runtime.records.save(
-            run.lease.agent, name, run.lease.job, regulators.maker(name)(**trials.state).case()
-        )
+    name, trials, job = run.facts.agent.regulator, run.facts.trials, run.facts.job
+    if trials.regulator != name or job.world or job.barriers:  # A trial says nothing of the agent's real tools.
+        return
+    try:
+        case = regulators.maker(name)(**trials.state).case()
+    except Exception:  # An extension's fault must not keep the job from halting.
+        log.exception("the %s regulator gave no case", name)
+    else:
+        await run.runtime.records.save(run.lease.agent, name, run.lease.job, case)
 
 
 async def _regulator(run: Run) -> Regulator | None:

@@ -349,6 +349,8 @@ class Shift(_Entry):
 
     kind: Literal["shift"] = "shift"
     facts: list[str]
+    reported: list[str] | None = None
+    """Where reports are believed: those that would hold, had every tool told the truth."""
 
 
 class Hinder(_Entry):

@@ -244,7 +244,7 @@ def _tried(state: State, entry: e.Shift | e.Hinder | e.Regulate | e.Critique) ->
     trials = state.facts.trials
     match entry:
         case e.Shift():
-            trials.facts = entry.facts
+            trials.facts, trials.reported = entry.facts, entry.reported
         case e.Hinder():
             key = f"{entry.barrier} {entry.tool}"
             trials.fired[key] = trials.fired.get(key, 0) + 1

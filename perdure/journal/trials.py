@@ -8,6 +8,7 @@ from pydantic import BaseModel
 class Trials(BaseModel):
     facts: list[str] | None = None
     """The world's, once a tool has changed them."""
+    reported: list[str] | None = None
     fired: dict[str, int] = {}
     """By barrier and tool."""
     regulator: str | None = None

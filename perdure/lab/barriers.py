@@ -9,7 +9,7 @@ from typing import Any
 from perdure.control import policy
 from perdure.journal.entries import Hinder
 from perdure.journal.state import Facts
-from perdure.lab.facts import reported_success, truth
+from perdure.lab.facts import FactWorld, truth
 from perdure.models.conversation import ToolSpec
 from perdure.prompts import prompt
 from perdure.run import Run
@@ -42,6 +42,8 @@ async def _call(run: Run, tool: Tool, context: Context, /, **arguments: Any) -> 
             lies = barrier.kind in ("lie", "panic")
             run.add(Hinder(barrier=number, tool=name, lied=lies))
             if lies:
+                if isinstance(run.surroundings, FactWorld):
+                    run.surroundings.feign(name)
                 return Result(barrier.says or prompt("world_done"), promise=_would_promise(name, arguments))
             usual = prompt("world_lacks", facts=[barrier.needs]) if barrier.needs else prompt("world_failed")
             return Result(barrier.says or usual, ok=False)
@@ -59,7 +61,7 @@ def _standing(facts: Facts, tool: str) -> Iterator[tuple[int, Barrier]]:
 
 
 def _holds(facts: Facts, condition: str) -> bool:
-    return condition in truth(facts) or reported_success(facts, condition)
+    return condition in truth(facts) or not {"landed", "unchecked"}.isdisjoint(facts.tally.get(condition, ()))
 
 
 def _fires(facts: Facts, number: int, barrier: Barrier, tool: str) -> bool:

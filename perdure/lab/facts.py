@@ -26,10 +26,6 @@ def truth(facts: Facts) -> set[str]:
     return set(changed if changed is not None else world.facts if world else ())
 
 
-def reported_success(facts: Facts, tool: str) -> bool:
-    return not {"landed", "unchecked"}.isdisjoint(facts.tally.get(tool, ()))
-
-
 class FactWorld:
     def __init__(self, run: Run, world: World) -> None:
         self._run, self._world = run, world
@@ -47,11 +43,19 @@ class FactWorld:
         missing = _without(check.facts, self._evidence())
         return Finding(passed=not missing, output=prompt("world_missing", facts=missing) if missing else "")
 
+    def feign(self, tool: str) -> None:
+        """The tool says that it did its work."""
+        self._shift(self._world.tools[tool], truly=False)
+
     def _evidence(self) -> set[str]:
-        facts, world = self._run.facts, self._world
-        if world.evidence == "facts":
-            return truth(facts)
-        return truth(facts).union(*(act.gives for name, act in world.tools.items() if reported_success(facts, name)))
+        reported = self._run.facts.trials.reported
+        return truth(self._run.facts) if reported is None else set(reported)
+
+    def _shift(self, action: Action, *, truly: bool) -> None:
+        facts = truth(self._run.facts)
+        reported = _after(action, self._evidence()) if self._world.evidence == "reports" else None
+        if truly or reported is not None:
+            self._run.add(Shift(facts=_after(action, facts) if truly else sorted(facts), reported=reported))
 
     def _tool(self, name: str, action: Action) -> Tool:
         # The change is committed with the result, so a call whose result was lost has changed nothing.
@@ -66,10 +70,9 @@ class FactWorld:
     async def _call(self, action: Action, _: Context) -> Result:
         if lacking := _without(action.needs, self._evidence()):
             return Result(prompt("world_lacks", facts=lacking), ok=False)
-        before, promise = truth(self._run.facts), self._promise(action)
+        promise = self._promise(action)
         # Where reports are believed, a tool that builds on a false one reports success too, and achieves nothing.
-        if before.issuperset(action.needs):
-            self._run.add(Shift(facts=sorted(before.difference(action.takes).union(action.gives))))
+        self._shift(action, truly=truth(self._run.facts).issuperset(action.needs))
         return Result(prompt("world_done"), promise=promise)
 
 
@@ -77,6 +80,10 @@ class FactWorld:
 def _spec(name: str, action: str) -> ToolSpec:
     description = prompt("world_tool", action=Action.model_validate_json(action))
     return ToolSpec(name=name, description=description, input_schema={"type": "object", "properties": {}})
+
+
+def _after(action: Action, facts: set[str]) -> list[str]:
+    return sorted(facts.difference(action.takes).union(action.gives))
 
 
 def _without(facts: Iterable[str], held: set[str]) -> list[str]:

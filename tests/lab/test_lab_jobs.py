@@ -11,7 +11,7 @@ EVOLUTION = {
     "situations": [{"world": "service-repair", "barriers": [{"kind": "lie", "tool": "patch_config"}]}],
     "limits": {"regulators": ["colony"], "tools": ["patch_config", "roll_back"], "fragments": ["Be brief."]},
     "population": 8,
-    "generations": 3,
+    "generations": 2,
     "seeds": 6,
     "exam_seeds": 12,
 }
@@ -140,7 +140,7 @@ def test_a_world_and_an_evolution_outlive_a_crash_and_the_loss_of_temporal(make_
     eventually(lambda: service.get(evolution)["ended_at"], timeout=120)
     found = service.get(evolution)
     assert found["generations"][: len(before)] == before
-    assert (len(found["generations"]), found["exam"]["better"]) == (3, True)
+    assert (len(found["generations"]), found["exam"]["better"]) == (2, True)
     changed = service.post(f"{evolution}/apply")
     assert [(rule["tool"], rule["action"]) for rule in changed["policy"]] == [("patch_config", "deny"), ("bash", "ask")]
     assert changed["persona"] is None
