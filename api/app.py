@@ -17,6 +17,7 @@ from api.routes import (
     branches,
     console,
     conversations,
+    convoy,
     extensions,
     jobs,
     journal,
@@ -55,6 +56,7 @@ def create_app(service: Service) -> FastAPI:
     for subject in (
         jobs,
         journal,
+        convoy,
         conversations,
         teams,
         branches,

@@ -32,6 +32,7 @@ from perdure.schema.access import AuditRecord, SignInLink
 from perdure.schema.agents import Worker
 from perdure.schema.base import Page
 from perdure.schema.deltas import Delta
+from perdure.schema.examples import Example
 from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Rejection, Status, Steering, Stepping
 from perdure.schema.models import ModelChange
 from perdure.schema.queries import Answer, Query
@@ -155,6 +156,10 @@ class Client:
         """The unfinished job that a new one in this folder would wait for."""
         found = await self.connection.call(Page[Job], "GET", route("jobs"), holding=str(Path(workspace).resolve()))
         return next(iter(found.items), None)
+
+    async def examples(self, job: str) -> list[Example]:
+        """The job as a training set."""
+        return (await self.connection.call(Page[Example], "GET", route("jobs", job, "examples"))).items
 
     def journal(self, job: str, *, after: int = 0) -> AsyncIterator[Entry]:
         return self.connection.pages(Page[Entry], route("jobs", job, "journal"), cursor=after)

@@ -1,7 +1,7 @@
 """`perdure lab`."""
 
 from perdure_cli.common import subcommands
-from perdure_cli.lab import bench, critic, evolving, schooling, trial
+from perdure_cli.lab import bench, convoy, critic, evolving, schooling, trial
 
 group = subcommands("lab", "Test and train agents in worlds that fail and lie.")
 
@@ -9,6 +9,7 @@ for command in (
     *(trial.worlds, trial.run),
     *(bench.battery, bench.compare, bench.gate),
     *(schooling.train, schooling.exam, schooling.record),
+    *(convoy.convoy, convoy.export, convoy.fit),
     *(evolving.evolve, evolving.evolutions, evolving.evolution, evolving.apply),
 ):
     group.command()(command)

@@ -1,0 +1,45 @@
+"""Turning a journal into a training set, in which every call carries the control layer's verdict."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from perdure.journal import entries as e
+from perdure.journal.catalog import unwrapped
+from perdure.models.conversation import Call, Prose
+from perdure.schema.examples import Example, JudgedCall
+from perdure.schema.jobs import ENDED
+
+
+def examples(job: str, journal: Sequence[e.Entry]) -> Iterator[Example]:
+    """One for each cycle that is complete."""
+    last = next((entry for entry in reversed(journal) if isinstance(entry, e.Standing)), None)
+    whole: dict[str, Any] = {
+        "job": job,
+        "outcome": last.outcome or last.status if last and last.status in ENDED else None,
+    }
+    told: list[str] = []
+    cycle: dict[str, Any] = {}
+    for entry in journal:
+        match entry:
+            case e.Start() | e.Fork():
+                whole["agent"] = entry.job.agent
+            case e.Epoch():
+                cycle = {"system": entry.system}
+            case e.Decide():
+                said = "\n".join(part.text for part in entry.parts if isinstance(part, Prose))
+                asked = (unwrapped(part) for part in entry.parts if isinstance(part, Call))
+                cycle |= {"cycle": entry.cycle, "told": told, "said": said, "calls": [], "sent_back": False}
+                told = []
+            case e.Act():
+                result = entry.text
+            case e.Judge():
+                call, text = next(asked), f"{result}\n{entry.note}".strip()
+                cycle["calls"].append(
+                    JudgedCall(tool=call.name, arguments=call.arguments, result=text, verdict=entry.verdict)
+                )
+            case e.Checked() if entry.sent_back and "cycle" in cycle:
+                cycle["sent_back"] = True
+            case e.Pulse():
+                yield Example(**whole, **cycle)
+                cycle = {}
+        told += getattr(entry, "notes", ())

@@ -1,0 +1,31 @@
+"""A job's decisions as a training set."""
+
+from typing import Any
+
+from perdure.schema.base import Record
+from perdure.schema.jobs import Verdict
+
+
+class JudgedCall(Record):
+    tool: str
+    arguments: dict[str, Any]
+    result: str
+    verdict: Verdict
+
+
+class Example(Record):
+    """One cycle. A job's examples, in order, make up its conversation."""
+
+    job: str
+    agent: str
+    cycle: int
+    system: str | None = None
+    """Given whenever it changes."""
+    told: list[str]
+    """What the model was told before it decided, besides its calls' results."""
+    said: str
+    calls: list[JudgedCall]
+    sent_back: bool
+    """It claimed to be done, and the checks said otherwise."""
+    outcome: str | None
+    """How the job ended, if it has: its outcome, or else its status."""
