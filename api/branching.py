@@ -80,10 +80,14 @@ async def merge(caller: Caller, job: str, into: str | None) -> Merge:
         if not other.settled:
             raise Conflict(f"job {other.id} is {other.status}; pause it before you merge")
     changed, conflicts = await comparing.merge(database, job, into)
+    merged = await caller.service.masked(
+        Merge(into=into, workspace=target.workspace, changed=changed, conflicts=conflicts)
+    )
     await caller.audit(database, "job.merge", into, source=job, changed=len(changed), conflicts=len(conflicts))
     if changed and not conflicts and not target.ended_at:
-        await inbox.send(database, into, m.Inject(by=caller.name, text=prompt("merged", job=job, changed=changed)))
-    return Merge(into=into, workspace=target.workspace, changed=changed, conflicts=conflicts)
+        told = prompt("merged", job=job, changed=merged.changed)
+        await inbox.send(database, into, m.Inject(by=caller.name, text=told))
+    return merged
 
 
 async def tree(caller: Caller, job: str) -> list[Branch]:
