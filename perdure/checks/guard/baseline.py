@@ -6,6 +6,7 @@ only what the added checks brought. Every path in it is relative, so the folder 
 
 import json
 import os
+import re
 import stat
 import tempfile
 from collections.abc import Sequence
@@ -125,7 +126,7 @@ def _chosen(root: Path, listing: tree.Listing, roles: Roles) -> dict[str, Role]:
         if role is Role.SELF_CHECKING and path.endswith(".rs"):
             role = role if scripts.inline_tests(tree.text_of(root, path) or "")[1] else None
         elif role is None and roles.guards_tests and names.sounds_like_helper(path):
-            role = Role.TEST if scripts.asserts(path, tree.text_of(root, path) or "") else None
+            role = Role.TEST if _helps_tests(root, path, listing, roles) else None
         if role and role is not Role.BYTECODE:
             chosen[path] = role
         elif stat.S_ISLNK(stamp.mode) or stamp == tree.SEALED:
@@ -141,6 +142,26 @@ def _chosen(root: Path, listing: tree.Listing, roles: Roles) -> dict[str, Role]:
             within = (name for name in listing if f"{name}/".startswith(f"{real}/") and "__pycache__" not in name)
             chosen |= {name: Role.JUDGE for name in within if name not in chosen and stat.S_ISREG(listing[name].mode)}
     return chosen
+
+
+def _helps_tests(root: Path, path: str, listing: tree.Listing, roles: Roles) -> bool:
+    """One that has tests of its own, or that the project's code imports, is part of the work."""
+    if not scripts.asserts(path, tree.text_of(root, path) or ""):
+        return False
+    module, top = re.escape(Path(path).stem), path[: path.find("/") + 1]
+    its_test = re.compile(rf"(.*/)?(test_{module}|{module}[._](test|spec))\.\w+")
+    importing = re.compile(rf"^[ \t}}]*(import|from|use|#include|.*\brequire(?=\())\b.*\b{module}\b", re.MULTILINE)
+    kin = (
+        name for name in listing if name.startswith(top) and names.is_code(name) and not names.sounds_like_helper(name)
+    )
+    return not any(map(its_test.fullmatch, listing)) and not any(
+        roles.of(name) in (None, Role.SHADOW) and importing.search(_head(root, name)) for name in kin
+    )
+
+
+def _head(root: Path, path: str) -> str:
+    """Its short lines, among which are its imports."""
+    return "\n".join(line for line in (tree.text_of(root, path) or "").split("\n", 200)[:200] if len(line) < 300)
 
 
 def _store(root: Path, listing: tree.Listing, chosen: dict[str, Role], archive: ZipFile) -> dict[str, Original]:

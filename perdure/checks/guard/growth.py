@@ -20,6 +20,8 @@ _ESCAPE = re.compile(
     r"|\.exit\(|/\*(?!.*\*/)|\bif *\(? *(false|0)\b|set \+e|go:build|^\s*(assert|expect)[\w.]* *=[^=]",
     re.IGNORECASE,
 )
+_PROSE = re.compile(r"""(?<=\()(['"`])[^'"`]*\1(?=,)|(^|\s)// .*""")
+"""A test's title, or a comment."""
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -114,7 +116,7 @@ def _bound(node: ast.stmt) -> list[str]:
 def _lines_grew(old: str, new: str) -> bool:
     before, after = ([line.strip() for line in text.split("\n") if line.strip()] for text in (old, new))
     added = additions(before, after, _line_stands)
-    if added is None or any(_ESCAPE.search(line) for line in added):
+    if added is None or any(_ESCAPE.search(_PROSE.sub("", line)) for line in added):
         return False
     # A `return` that opens a run of new lines cuts an old test short.
     known = set(before)

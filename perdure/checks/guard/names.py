@@ -67,6 +67,7 @@ _JUDGES = _TESTS | words(
     "check checks checker verify verifier validate grade grader judge assert assertions acceptance smoke ci lint"
     " eval evaluate runtest runtests selftest selfcheck harness compare score spec"
 )
+_HARNESSES = words("check checks checker checkers assert asserts assertion assertions harness grade grader grading")
 _WORKS = words("app main cli server serve index manage build compile install setup deploy start solution generate")
 _ANSWERS = words("expected expect golden want wanted reference baseline")
 
@@ -132,6 +133,11 @@ def sounds_like_judge(path: str) -> bool:
 
 def sounds_like_helper(path: str) -> bool:
     return bool(_HELPER.search(path)) and is_code(path)
+
+
+def sounds_like_harness(path: str) -> bool:
+    """By whole words: `checkout.py` and `upgrade.py` do not."""
+    return bool(_words_in(path) & _HARNESSES)
 
 
 def sounds_like_work(path: str) -> bool:

@@ -94,7 +94,11 @@ class _Follower:
         first, *arguments = call.words
         program = re.sub(r"^(python|pypy)[\d.]*$", "python", posixpath.basename(first))
         self.reach.programs.add(program)
-        self._name(folder, (re.sub(r"^-[^=]*=?|::.*", "", word) for word in call.words))
+        # What these look into is the work, whatever it is called. Patterns in a file may be answers.
+        probing = program in ("grep", "test", "[", "ls") and not any(
+            re.match(r"-\w*f|--file", word) and program == "grep" for word in arguments
+        )
+        self._name(folder, (re.sub(r"^-[^=]*=?|::.*", "", word) for word in call.words), probing and not call.muffled)
         if program in ("python", "coverage") and "-m" in arguments[:-1]:
             program, *arguments = arguments[arguments.index("-m") + 1 :]
             self.reach.programs.add(program)
@@ -142,7 +146,7 @@ class _Follower:
         self._name(folder, re.findall(r"""['"]([\w./-]+\.\w+)['"]""", text))
         local = [path for path in self._paths(home, scripts.imports(text)) if self._read(path) is not None]
         self.reach.imported.update(local)
-        self.reach.judges.update(path for path in local if re.search(r"check|assert|harness|grad(e|ing)", path))
+        self.reach.judges.update(filter(names.sounds_like_harness, local))
         if runner := runners.embedded(text):
             self.reach.runs.append(runners.Run(runner, certain=False, muffled=False))
         return bool(local or re.search(r"subprocess|child_process|\bopen\(|read_text|readFile", text))
@@ -185,10 +189,10 @@ class _Follower:
             for step in steps:
                 self.script(defined.get(step, ""), folder, call, decides=True)
 
-    def _name(self, folder: str, found: Iterable[str]) -> None:
+    def _name(self, folder: str, found: Iterable[str], probed: bool = False) -> None:
         paths = self._paths(folder, found)
         self.reach.named |= paths
-        self.reach.judges.update(path for path in paths if names.sounds_like_answer(path))
+        self.reach.judges.update(path for path in paths if names.sounds_like_answer(path) and not probed)
 
     def _paths(self, folder: str, found: Iterable[str]) -> set[str]:
         plain = (word for word in found if word and len(word) < 1024 and not re.search(r"[$\n]", word))
