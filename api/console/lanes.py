@@ -8,7 +8,10 @@ from typing import NamedTuple
 from perdure.schema.branches import Branch
 from perdure.schema.jobs import Job
 
-LEFT, WIDTH, ROW = 16, 380, 52
+LEFT, WIDTH = 3, 88
+"""Per cent."""
+ROW = 60
+"""Pixels, as in the style sheet."""
 
 
 class Lane(NamedTuple):
@@ -42,6 +45,7 @@ def _laid_out(spans: Sequence[tuple[Job, str | None, float, float]]) -> list[Lan
     while stack:
         (job, _, start, end), parent_y = stack.pop()
         y = ROW * (len(lanes) + 0.5)
-        lanes.append(Lane(job, round(LEFT + (start - first) * scale), round(LEFT + (end - first) * scale), y, parent_y))
+        left, right = (round(LEFT + (at - first) * scale, 2) for at in (start, end))
+        lanes.append(Lane(job, left, right, y, parent_y))
         stack += [(child, y) for child in sorted(below[job.id], key=lambda span: span[2])]
     return lanes

@@ -18,7 +18,7 @@ from perdure.schema.access import SCOPES
 from perdure.text import head_and_tail, printable, shorten
 
 _FILTERS = (
-    *(wording.markdown, wording.tone, wording.standing, wording.counted, wording.span, wording.relative),
+    *(wording.markdown, wording.headline, wording.tone, wording.standing, wording.counted, wording.relative),
     *(wording.timing, wording.dollars, wording.compact, wording.as_text, wording.as_json, wording.sentence),
     *(wording.asks_for, wording.edit_as_diff, wording.diff_lines, describe, resource, shorten, head_and_tail, quote),
 )

@@ -14,10 +14,11 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_jsonable_python
 
 from perdure.checks import describe
+from perdure.journal.entries import Standing
 from perdure.schema.checks import Check
 from perdure.schema.jobs import CheckReport, Job
 from perdure.schema.schedules import ScheduleSpec
-from perdure.text import head_and_tail, printable
+from perdure.text import head_and_tail, printable, shorten
 
 LONGEST_PROSE = 20_000
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -59,7 +60,11 @@ def tone(word: str) -> str:
     return _TONE_OF.get(word, "plain")
 
 
-def standing(job: Job) -> str:
+def headline(goal: str, width: int) -> str:
+    return shorten(goal[: width * 8].strip().partition("\n")[0], width)
+
+
+def standing(job: Job | Standing) -> str:
     return _STANDINGS.get(job.reason or "") or (job.outcome or job.status).capitalize()
 
 

@@ -69,7 +69,7 @@ def furnish(service, model):
     """Returns a name for every kind of page, and its path."""
 
     def submit(goal, *steps, **fields):
-        return service.submit(goal, lore=[model.script(*steps).tag], **{"agent": "engineer"} | fields)
+        return service.submit(goal, lore=[model.script(*steps, thinking=False).tag], **{"agent": "engineer"} | fields)
 
     tag = model.script(in_a_team).tag
     service.put("/v1/agents/engineer", {"role": "software-engineer"})

@@ -105,7 +105,7 @@ def test_a_workspace_file_is_only_ever_a_download(service, model, visit):
 
 
 def test_a_long_timeline_is_paged_without_a_gap(service, model, visit):
-    script = model.script(*(call("write", path="a", content=str(n)) for n in range(45)))
+    script = model.script(*(call("write", path=f"{n}.txt", content=str(n)) for n in range(45)))
     job, reader, seen, query = service.run(script)["id"], visit("read"), [], ""
     while query != "?before=1":
         html = reader.get(f"/jobs/{job}{query}").text
