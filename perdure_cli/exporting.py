@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from perdure.documents import read_document
 from perdure.errors import Conflict
 from perdure.learning.folders import MANIFEST, PARTS, refuse_links
 
@@ -21,7 +22,7 @@ def write_and_commit(folder: Path, files: dict[str, str], message: str) -> str |
         folder.mkdir(parents=True, exist_ok=True)
         refuse_links(folder)
         present = [name for name in PARTS if (folder / name).exists()]
-        is_export = bool(git("ls-files", MANIFEST, check=False))
+        is_export = bool(git("ls-files", MANIFEST, check=False)) and _is_ours(folder / MANIFEST)
         if not is_export and any(path.name != ".git" for path in folder.iterdir()):
             raise Conflict(f"{folder} is neither empty nor a committed export; choose another folder")
         if is_export and (edits := git("status", "--porcelain", "--ignored", "--untracked-files=all", "--", *PARTS)):
@@ -43,3 +44,8 @@ def write_and_commit(folder: Path, files: dict[str, str], message: str) -> str |
     nobody = ["-c", "user.name=Perdure", "-c", "user.email=perdure@localhost"]
     git(*([] if git("var", "GIT_AUTHOR_IDENT", check=False) else nobody), "commit", "--message", message, "--", *paths)
     return git("rev-parse", "--short", "HEAD")
+
+
+def _is_ours(manifest: Path) -> bool:
+    """A project may have an agent.json of its own, and a tools/ that is not ours to replace."""
+    return {"format", "name", "agent"} <= read_document(manifest).keys()

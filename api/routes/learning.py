@@ -67,7 +67,7 @@ async def export_agent(caller: Reader, name: Id) -> Bundle:
 
 @router.post("/agents", status_code=201)
 async def import_agent(caller: Admin, bundle: Bundle) -> Agent:
-    """Make the agent that a bundle holds. It never replaces one."""
+    """Make the agent that a bundle holds. It replaces none but a `default` that was never changed or used."""
     await bundling.unpack(caller, bundle)
     return await agents.get(caller.database, bundle.name)
 

@@ -23,6 +23,13 @@ GROUP = "perdure.extensions"
 PACKAGE = "perdure_extensions"
 """The name under which the home's folder is imported."""
 
+_DECLARERS = {
+    "tools": "perdure.tools.catalog",
+    "providers": "perdure.models.registry",
+    "regulators": "perdure.control.regulators",
+}
+"""The modules that register the built-in names. They are slow to import, and a command may need none."""
+
 
 class Source(NamedTuple):
     name: str
@@ -78,7 +85,7 @@ def _installed() -> Iterator[Source]:
 
 
 def _at_home(home: Path) -> Iterator[Source]:
-    for path in sorted(home.iterdir()) if home.exists() else ():
+    for path in sorted(home.iterdir()) if home.is_dir() else ():
         if not path.name.startswith(("_", ".")) and (path.suffix.lower() == ".py" or any(path.glob("*.py"))):
             yield Source(path.stem, f"{PACKAGE}.{path.stem}", "extension", path)
 
@@ -105,8 +112,9 @@ def _imported(source: Source) -> Extension:
 
 
 def _join(offers: Extension, name: str, extension: Extension) -> None:
-    if extension.tools:
-        importlib.import_module("perdure.tools.catalog")  # It declares the built-in names.
+    for slot, module in _DECLARERS.items():
+        if getattr(extension, slot):
+            importlib.import_module(module)
     for slot in SLOTS:
         ours = DECLARED if slot == "tools" else getattr(registry.built_in, slot)
         for offered in getattr(extension, slot):

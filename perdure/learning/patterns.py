@@ -13,7 +13,8 @@ Outcome = tuple[bool, frozenset[str]]
 DECAY = 0.99
 """What a job's weight is multiplied by with each later job."""
 ADOPTED_AT = 0.999
-"""Far above `SHOWN_AT`, since among hundreds of patterns some look good by chance."""
+DOUBT_IN_ALL = 0.02
+"""Among hundreds of patterns some look good by chance, so the bar rises with their number."""
 SHOWN_AT = 0.95
 PRUNED_BELOW = 0.9
 FEWEST_JOBS = 5
@@ -54,8 +55,9 @@ def revised(known: Sequence[Evidence], new: Sequence[Outcome], recent: Sequence[
         if FEWEST_JOBS <= len(jobs) <= len(recent) - FEWEST_JOBS:
             each = _weighed(Evidence(pattern=pattern, advice="prefer"), recent)
             found.append(each if each.certainty >= 0.5 else each.model_copy(update={"advice": "avoid"}))
+    bar = max(ADOPTED_AT, 1 - DOUBT_IN_ALL / max(len(found), 1))
     for each in sorted(found, key=lambda each: (-each.certainty, each.pattern.count(" "), each.pattern)):
-        if each.certainty < ADOPTED_AT or sum(not other.dismissed for other in kept) >= MOST_KEPT:
+        if each.certainty < bar or sum(not other.dismissed for other in kept) >= MOST_KEPT:
             break
         if not any(_says_the_same(each.pattern, other.pattern, jobs_with) for other in kept):
             kept.append(each)

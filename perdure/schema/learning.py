@@ -2,6 +2,7 @@
 
 import math
 from datetime import datetime
+from statistics import NormalDist
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, computed_field, model_validator
@@ -85,16 +86,14 @@ class Evidence(Spec):
 
     @property
     def certainty(self) -> float:
-        """The chance that the advice points the right way: two Beta posteriors, compared as normals."""
-        rate, spread = _beta(self.verified_with, self.failed_with)
-        other, other_spread = _beta(self.verified_without, self.failed_without)
-        better = (1 + math.erf((rate - other) / math.sqrt(2 * (spread + other_spread)))) / 2
-        return better if self.advice == "prefer" else 1 - better
-
-
-def _beta(verified: float, failed: float) -> tuple[float, float]:
-    mean = (verified + 1) / (verified + failed + 2)
-    return mean, mean * (1 - mean) / (verified + failed + 3)
+        """How surely the two rates of success differ as the advice says, by a score test. With no evidence, 0.5."""
+        taken, others = self.verified_with + self.failed_with, self.verified_without + self.failed_without
+        verified, failed = self.verified_with + self.verified_without, self.failed_with + self.failed_without
+        if not (margins := taken * others * verified * failed):
+            return 0.5
+        lead = self.verified_with * self.failed_without - self.failed_with * self.verified_without
+        score = lead * math.sqrt(taken + others) / math.sqrt(margins)
+        return NormalDist().cdf(score if self.advice == "prefer" else -score)
 
 
 class Heuristic(Evidence, extra="ignore"):

@@ -11,10 +11,16 @@ from perdure.store.database import Session
 
 
 async def create(transaction: Session, name: str, spec: AgentSpec, cloned_from: str | None) -> None:
-    query = "INSERT INTO agents (name, spec, concurrency, cloned_from) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING"
-    if not await transaction.fetchval(
-        f"{query} RETURNING true", name, spec.model_dump_json(), spec.concurrency, cloned_from
-    ):
+    """Only the agent that a new database comes with can be replaced, and only while it is as it came."""
+    query = """
+        INSERT INTO agents (name, spec, concurrency, cloned_from) VALUES ($1, $2, $3, $4)
+        ON CONFLICT (name) DO UPDATE SET spec = $2, concurrency = $3, cloned_from = $4
+        WHERE agents.spec::text = '{"concurrency": 8}' AND $4 IS NULL AND $1 NOT IN (
+            SELECT agent FROM jobs UNION ALL SELECT agent FROM tools UNION ALL SELECT agent FROM skills
+            UNION ALL SELECT agent FROM heuristics UNION ALL SELECT subject FROM lore
+        ) RETURNING true
+    """
+    if not await transaction.fetchval(query, name, spec.model_dump_json(), spec.concurrency, cloned_from):
         raise Conflict(f"there is already an agent {name}, and nothing was changed; choose another name")
 
 

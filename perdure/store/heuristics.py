@@ -21,6 +21,10 @@ _LABEL = """
          WHEN status <> 'done' AND report::jsonb @? '$.checks[*] ? (@.passed == false)' THEN false
          WHEN status <> 'done'
              AND report::jsonb @? '$.items[*] ? (@.source == "operator").checks[*] ? (@.passed == false)' THEN false
+         WHEN status <> 'done' AND (spec -> 'checks' -> 0 IS NOT NULL OR spec -> 'items' -> 0 IS NOT NULL) AND EXISTS (
+             SELECT FROM entries WHERE job = jobs.id AND seq > head - 6 AND kind = 'status'
+                 AND body::json ->> 'reason' IN ('stuck', 'budget')
+         ) THEN false
     END
 """
 

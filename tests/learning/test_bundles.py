@@ -9,7 +9,9 @@ from hypothesis import strategies as st
 
 from perdure.errors import Conflict, Invalid
 from perdure.learning.folders import files_of, read_bundle
+from perdure.schema.agents import AgentSpec
 from perdure.schema.learning import Bundle
+from perdure.store import Database, agents, bundles, migrate
 from perdure_cli.exporting import write_and_commit
 from tests.harness.messages_api import call, say
 from tests.harness.talk import told, write
@@ -114,3 +116,12 @@ def test_export_then_import_or_clone_gives_the_same_agent(service, model, tmp_pa
     assert clone["heuristics"][0]["failed_with"] == 0.1 + 0.2
     service.post(f"/v1/agents/{agent}/clone", {"name": f"{agent}-5"})
     assert "door code" in service.get(f"/v1/agents/{agent}-5/memories", q="door code")["items"][0]["text"]
+
+
+async def test_only_an_untouched_default_agent_is_replaced(database_url):
+    await migrate(database_url)
+    async with Database.opened(database_url) as database:
+        await bundles.create(database, "default", AgentSpec(persona="Imported."), None)
+        with pytest.raises(Conflict):
+            await bundles.create(database, "default", AgentSpec(), None)
+        assert (await agents.get(database, "default")).persona == "Imported."

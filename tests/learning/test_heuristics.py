@@ -39,7 +39,8 @@ def test_the_clock_mines_checked_jobs_and_a_later_job_is_told(service, model):
 
     careful, hasty = (write("a"), call("read", path="a")), (write("b"), call("recall", query="a"))
     assert {job["outcome"] for job in run(6, *careful, checks=checks)} == {"verified"}
-    for job in run(6, *hasty, checks=checks, budget={"cycles": 3}):
+    refuted, spent = (run(3, *hasty, checks=checks, budget={"cycles": cycles}) for cycles in (3, 2))
+    for job in (*refuted, *spent):
         service.order(job["id"], "cancel")
         eventually(lambda job=job: service.job(job["id"])["ended_at"])
 
