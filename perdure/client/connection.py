@@ -12,7 +12,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 from pydantic_core import to_json
 
-from perdure.errors import Conflict, Forbidden, Invalid, NotFound, PerdureError, Unauthorized, Unavailable
+from perdure.errors import Conflict, Forbidden, Invalid, NotFound, PerdureError, Throttled, Unauthorized, Unavailable
 from perdure.home import Home
 from perdure.schema.base import Page, explain
 from perdure.schema.checks import Check
@@ -24,7 +24,7 @@ Body = BaseModel | Mapping[str, Any] | None
 CheckLike = Check | dict[str, Any] | str
 """A string is a command."""
 
-_ERRORS = {error.status: error for error in (Unauthorized, Forbidden, NotFound, Conflict, Unavailable)}
+_ERRORS = {error.status: error for error in (Unauthorized, Forbidden, NotFound, Conflict, Throttled, Unavailable)}
 
 
 def address(settings: Settings) -> tuple[str, bool]:

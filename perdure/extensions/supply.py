@@ -11,7 +11,7 @@ SHELF = "extensions"
 
 async def restock(run: Run, wanted: str | None) -> None:
     loaded, shelf = registry.current, run.facts.shelves.get(SHELF)
-    if loaded.basis != (shelf.basis if shelf else ""):
+    if loaded.basis != (shelf.basis if shelf else "") and not run.facts.job.world:
         tools = loaded.offers.tools
         gone = [name for name in (shelf.tools if shelf else ()) if name not in tools]
         shelve(

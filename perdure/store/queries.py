@@ -38,6 +38,12 @@ _POWERS = """
     ) AS power
     FROM pg_roles role WHERE pg_has_role(role.oid, 'MEMBER') ORDER BY power LIMIT 1
 """
+# Any role may write to the log and take the locks that jobs wait on. That is taken away where it costs nobody else.
+_NUISANCES = """
+    SELECT string_agg(oid::regprocedure::text, ', ') FROM pg_proc
+    WHERE proname ~ '^pg_(logical_emit_message|(try_)?advisory_)' AND has_function_privilege($1, oid, 'EXECUTE')
+      AND NOT EXISTS (SELECT FROM pg_roles WHERE rolcanlogin AND NOT rolsuper AND rolname !~ '^perdure_query_')
+"""
 # One statement, since the time limit begins again with each. It is the server that stops at the size limit.
 _AS_JSON = """
     SELECT CASE WHEN sum(length(cells)) OVER (ROWS UNBOUNDED PRECEDING) <= {characters} THEN cells END FROM (
@@ -118,6 +124,8 @@ async def _fresh_login(owner: Connection, schema: str, database: str) -> tuple[s
                 f"ALTER ROLE {role} LOGIN CONNECTION LIMIT {AT_ONCE} PASSWORD '{password}' VALID UNTIL '{until}';"
                 f"GRANT USAGE ON SCHEMA {schema} TO {role}; GRANT SELECT ON {await owner.fetchval(_VIEWS)} TO {role}"
             )
+            if nuisances := await owner.fetchval(_NUISANCES, role):
+                await owner.execute(f"REVOKE EXECUTE ON FUNCTION {nuisances} FROM PUBLIC")
             if await owner.fetchval("SELECT has_parameter_privilege('temp_file_limit', 'SET')"):
                 await owner.execute(f"ALTER ROLE {role} SET temp_file_limit = '1GB'")
     except asyncpg.InsufficientPrivilegeError:

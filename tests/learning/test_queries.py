@@ -57,6 +57,8 @@ def test_an_answer_is_bounded_and_keeps_every_column(service):
         ("SELECT set_config('role', 'perdure', false)", "permission denied"),
         ("SELECT set_config('session_authorization', 'perdure', false)", "permission denied"),
         ("SELECT query_to_xml('SELECT * FROM secrets', true, true, '')", "permission denied"),
+        ("SELECT pg_logical_emit_message(false, 'a', 'b')", "permission denied"),
+        ("SELECT pg_advisory_lock(2, 0)", "permission denied"),
         ("DELETE FROM v_agents", "one SELECT"),
         ("WITH gone AS (DELETE FROM v_agents RETURNING name) SELECT * FROM gone", "top level"),
         ("SELECT 1; DELETE FROM v_agents", "multiple commands"),
