@@ -1,5 +1,6 @@
 """The command's table of contents, and its exit codes. Every command imports what it needs only when called."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -102,6 +103,8 @@ def _options(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A model's words may be beyond the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         code = app(standalone_mode=False, prog_name="perdure")
     except typer.Abort:

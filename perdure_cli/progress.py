@@ -103,13 +103,14 @@ async def follow(client: Client, job: Job) -> Job:
         async for entry in client.events(job.id, after=narrator.seq):
             narrator.tell(entry)
 
-    narration = asyncio.create_task(narrate())
+    narration, stranded = asyncio.create_task(narrate()), 0
     try:
         with narrator.console.status("starting") as status:
             while not job.settled:
-                before, job = job, await client.wait(job.id, timeout=2)
+                job = await client.wait(job.id, timeout=2)
                 status.update(Text(f"{state_of(job)} · {spend_of(job)}"))
-                if job.reason == "no_worker" != before.reason:
+                stranded = stranded + 1 if job.reason == "no_worker" else 0
+                if stranded == 5:  # Not at once: a service that has just started is still bringing up its own.
                     remark(f"waiting: {job.detail}")
     finally:
         narration.cancel()

@@ -65,3 +65,8 @@ def test_help_imports_nothing_heavy():
 def test_the_shell_can_complete_commands(service):
     asking = {"_PERDURE_COMPLETE": "complete_bash", "COMP_WORDS": "perdure res", "COMP_CWORD": 1}
     assert "resume" in service.cli(env=asking).stdout.split()
+
+
+def test_a_result_beyond_the_terminals_encoding_does_not_fail_the_run(service, model, tmp_path):
+    ran = service.cli("run", model.script(say("Done ✓")).goal, cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
+    assert ran.returncode == 0 and "Done \\u2713" in ran.stdout
