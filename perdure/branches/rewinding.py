@@ -11,6 +11,8 @@ from perdure.people import withdraw_unanswered
 from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.jobs import Rewound
+from perdure.store import jobs
+from perdure.teams import children
 from perdure.tools.catalog import tool_named
 
 _UNDONE_WITH_THE_FILES = ("write", "edit", "revert")
@@ -35,6 +37,8 @@ async def rewind(run: Run, cycle: int) -> None:
         return
 
     await withdraw_unanswered(run)
+    if abandoned := set(facts.kin.awaited) - set(old.facts.kin.awaited):
+        await children.dismiss(run, await jobs.among(database, list(abandoned)))
     rewound = Rewound(
         at=facts.cycles, to=cycle, left_at=run.lease.head, not_undone=_outside_effects(run, old.facts), stayed=stayed
     )
@@ -58,7 +62,13 @@ def _merged(now: Facts, old: State) -> Facts:
     restored = ("last_words", "last_tools", "momentum", "files_read", "files_changed", "alerts")
     turns = now.turns.model_copy(update={"yielded": True, "outcome": None, "last_said": then.turns.last_said})
     kept = {name: getattr(then, name) for name in restored}
-    return now.model_copy(update=kept | {"agenda": agenda, "relore": True, "turns": turns})
+    kin = now.kin.model_copy(update={"awaited": [] if _is_inherited(now, then) else then.kin.awaited})
+    return now.model_copy(update=kept | {"agenda": agenda, "relore": True, "turns": turns, "kin": kin})
+
+
+def _is_inherited(now: Facts, then: Facts) -> bool:
+    """A fork's tally begins afresh, and its source's children are not its own."""
+    return then.trail.forked_from != now.trail.forked_from
 
 
 def _steers_since(now: Facts, then: Facts) -> list[str]:
@@ -73,8 +83,7 @@ def _outside_effects(run: Run, then: Facts) -> dict[str, int]:
             {tool: sum(n for kind, n in by.items() if kind != "refused") for tool, by in facts.tally.items()}
         )
 
-    inherited = then.trail.forked_from != run.facts.trail.forked_from  # A fork's tally begins afresh.
-    since = ran(run.facts) - (Counter() if inherited else ran(then))
+    since = ran(run.facts) - (Counter() if _is_inherited(run.facts, then) else ran(then))
     return {
         name: calls
         for name, calls in since.items()

@@ -14,6 +14,7 @@ from perdure.run import Drained, Halt, Run
 from perdure.schema.jobs import ENDED
 from perdure.teams.children import dismiss_all
 from perdure.teams.conducting import conduct
+from perdure.teams.mail import return_unheard
 from perdure.telemetry import spans
 
 
@@ -86,5 +87,6 @@ async def _until_halted(run: Run) -> AsyncIterator[None]:
         await saving.finish(run)
         await run.commit()
     if run.facts.standing.status in ENDED:
+        await return_unheard(run)
         await hooks.job_ended(run)
         await run.workspace.close()

@@ -108,6 +108,8 @@ class Tidings(_Message):
     data: str = ""
     suspect: str | None = None
     """A tool and resource that lied to a teammate."""
+    letter: int | None = None
+    """Its id, if it is mail to the job's agent."""
 
 
 class Assigned(_Message):

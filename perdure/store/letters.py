@@ -43,8 +43,14 @@ async def post(
 
 async def deliver(transaction: Session, agent: str, job: str) -> None:
     query = "UPDATE letters SET job = $2 WHERE recipient = $1 AND job IS NULL RETURNING id, sender, text"
-    for _, sender, text in sorted(map(tuple, await transaction.fetch(query, agent, job))):
-        await inbox.send(transaction, job, Tidings(by=sender, about=prompt("letter", sender=sender), data=text))
+    for letter, sender, text in sorted(map(tuple, await transaction.fetch(query, agent, job))):
+        about = prompt("letter", sender=sender)
+        await inbox.send(transaction, job, Tidings(by=sender, about=about, data=text, letter=letter))
+
+
+async def take_back(session: Session, job: str, first: int) -> None:
+    """Those that a job ended without hearing, from the `first` on, wait for its agent's next."""
+    await session.execute("UPDATE letters SET job = NULL WHERE job = $1 AND id >= $2", job, first)
 
 
 async def search(session: Session, agent: str, limit: int, cursor: int | None) -> Page[Letter]:

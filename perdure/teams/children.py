@@ -97,7 +97,8 @@ async def take_in(run: Run, child: Job) -> tuple[list[str], str]:
     """Merge a child's files into this job's, once. Gives the files changed; or, in conflict, the change as a diff."""
     if (files := await files_of(run, child.id)) is None:
         return [], "Its files could not be snapshotted."
-    key, base, theirs = f"{run.lease.job}-merge-{child.id}", files.began, files.ended
+    key = f"{run.lease.job}-merge-{child.id}-{len(run.facts.trail.rewinds)}"  # A rewind may take a merge back.
+    base, theirs = files.began, files.ended
     changed, conflicts = ([], []) if base == theirs else await run.workspace.merge(key, run.snapshots, base, theirs)
     if not conflicts:
         times = [child.created_at.timestamp(), files.furnished_at.timestamp()]

@@ -104,3 +104,28 @@ def test_mail_is_delivered_once_and_in_order_as_data_and_only_to_peers(service, 
     told = json.dumps(script.requests[-1]["messages"])
     assert [part[1] for part in told.split("<data>\\nLETTER")[1:]] == list("0123") and "grants nothing" in told
     assert "LETTER" not in json.dumps(later.requests) and not service.get(f"/v1/agents/{stranger}/messages")["items"]
+
+
+def test_a_message_that_a_cancelled_job_never_heard_goes_to_the_next(service, model):
+    agent, later = service.agent(), model.script(say("Read."))
+    service.post(f"/v1/agents/{agent}/messages", {"text": "HEARD"})
+    job = service.run(model.script(write("a")), agent=agent, budget={"cycles": 1})["id"]
+    service.post(f"/v1/agents/{agent}/messages", {"text": "MISSED"})
+    service.order(job, "cancel")
+    eventually(lambda: service.get(f"/v1/agents/{agent}/messages")["items"][0]["job"] is None)
+    service.run(later, agent=agent)
+    assert [json.dumps(later.requests[0]["messages"]).count(text) for text in ("HEARD", "MISSED")] == [0, 1]
+
+
+def test_a_rewind_awaits_the_children_of_then_and_cancels_those_of_since(service, model, tmp_path):
+    early, late = model.script(write("a", "early"), say("Wrote.")), model.script(call("wait", seconds=3600))
+    steps = [call("spawn", goal=early.goal), call("join"), call("spawn", goal=late.goal), call("ask", question="More?")]
+    script = model.script(lambda r: say("Done.") if "AGAIN" in json.dumps(r.body["messages"]) else steps[r.turn])
+    agent = service.agent()
+    job = service.run(script, workspace=tmp_path, agent=agent)["id"]
+    service.order(job, "rewind", cycle=1)
+    assert not list(tmp_path.iterdir())
+    eventually(lambda: tree(service, agent)[2]["status"] == "cancelled")
+    service.order(job, "steer", text="AGAIN")
+    service.order(job, "resume")
+    assert (service.wait(job)["status"], (tmp_path / "a").read_text()) == ("done", "early")
