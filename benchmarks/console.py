@@ -34,11 +34,12 @@ async def seed(url, job):
         await database.execute(f"INSERT INTO jobs (id, {names}) {copies}", job, JOBS)
         await database.execute(
             """
-            WITH one AS (SELECT *, count(*) OVER () AS size FROM entries WHERE job = $1 AND cycle = 2)
-            INSERT INTO entries SELECT 'copy1', seq, cycle, kind, body, hash FROM entries WHERE job = $1 AND cycle < 2
-            UNION ALL SELECT 'copy1', seq + i * size, 2 + i, kind, body, hash FROM one, generate_series(0, $2 - 2) i
+            INSERT INTO entries SELECT 'copy1', seq + i * size, cycle + i, kind, body, hash
+            FROM entries, (SELECT count(*) AS size FROM entries WHERE job = $1 AND cycle = 2) second,
+                generate_series(CASE WHEN cycle > 2 THEN $2 ELSE 0 END, CASE WHEN cycle < 2 THEN 0 ELSE $2 END) i
+            WHERE job = $1
             """,
-            *(job, CYCLES),
+            *(job, CYCLES - await database.fetchval("SELECT max(cycle) FROM entries WHERE job = $1", job)),
         )
         await database.execute(
             """
