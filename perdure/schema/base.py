@@ -51,6 +51,9 @@ class Record(BaseModel):
 
 
 class Page(Record, Generic[T]):
+    # Looking for the source of each `Page[…]` would walk every loaded module, which takes seconds in all.
+    model_config = ConfigDict(use_attribute_docstrings=False)
+
     items: list[T]
     next: str | None = None
 

@@ -2,9 +2,12 @@
 
 import io
 import re
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 from perdure.errors import ToolError
+
+if TYPE_CHECKING:
+    from PIL import Image
 
 MOST_PIXELS_A_SIDE = 2000
 MOST_BYTES = 1 << 20
@@ -37,7 +40,7 @@ def picture(file: BinaryIO, path: str, size: int) -> tuple[str, str, bytes]:
         raise
     except Exception as error:  # Pillow's decoders raise many kinds.
         raise ToolError(f"{path} is a damaged image: {error}") from None
-    layer.thumbnail((MOST_PIXELS_A_SIDE, MOST_PIXELS_A_SIDE))
+    layer = _within(layer, MOST_PIXELS_A_SIDE)
     image = Image.alpha_composite(Image.new("RGBA", layer.size, "white"), layer).convert("RGB")
     kind = "JPEG" if source.format == "JPEG" else "PNG"
     while True:
@@ -46,5 +49,11 @@ def picture(file: BinaryIO, path: str, size: int) -> tuple[str, str, bytes]:
         if encoded.tell() <= MOST_BYTES:
             return f"{about}, shown at {image.width}x{image.height}.", Image.MIME[kind], encoded.getvalue()
         if kind == "JPEG":
-            image.thumbnail((max(image.size) * 3 // 4,) * 2)
+            image = _within(image, max(image.size) * 3 // 4)
         kind = "JPEG"
+
+
+def _within(image: "Image.Image", side: int) -> "Image.Image":
+    """However thin the image, neither side shrinks to nothing."""
+    scale = min(side / max(image.size), 1)
+    return image.resize((max(round(image.width * scale), 1), max(round(image.height * scale), 1)))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from perdure.control.policy import decide
 from perdure.schema.agents import Rule
+from perdure.workspace.runner.layout import Area
 
 RULES = [
     Rule(tool="bash", arguments={"command": "git push*"}, action="ask"),
@@ -36,18 +37,25 @@ RULES = [
     ],
 )
 def test_a_second_command_does_not_slip_past_a_rule(tmp_path, command, action):
-    assert decide(RULES, "bash", {"command": command}, tmp_path) == action
+    assert decide(RULES, "bash", {"command": command}, Area(str(tmp_path), tmp_path)) == action
 
 
 def test_a_path_is_judged_by_where_it_leads(tmp_path):
     (tmp_path / "src").mkdir()
     (tmp_path / "src/link").symlink_to("../deploy")
     paths = ("./src/a", "src/../a", "src/link/a", f"{tmp_path}/deploy/a")
-    assert [decide(RULES, "write", {"path": path}, tmp_path) for path in paths] == ["allow", None, "deny", "deny"]
+    assert [decide(RULES, "write", {"path": path}, Area(str(tmp_path), tmp_path)) for path in paths] == [
+        "allow",
+        None,
+        "deny",
+        "deny",
+    ]
 
 
 def test_an_argument_that_is_not_text_is_matched_as_json(tmp_path):
-    assert [decide(RULES, "mail__send", {"draft": draft}, tmp_path) for draft in (True, False)] == ["allow", None]
+    assert [
+        decide(RULES, "mail__send", {"draft": draft}, Area(str(tmp_path), tmp_path)) for draft in (True, False)
+    ] == ["allow", None]
 
 
 @settings(derandomize=True, deadline=None)
