@@ -29,7 +29,7 @@ live: .venv/.installed-dev .venv/.installed-live  ## A job against llama.cpp, an
 
 bench: .venv/.installed-dev  ## Perdure beside its peers, and then each of its own paths. Run it on an idle machine.
 	$(BIN)/uv venv -q --allow-existing .venv/peers
-	$(BIN)/uv pip install -q -p .venv/peers -r benchmarks/peers/requirements.txt
+	$(BIN)/uv pip install -q --compile-bytecode -p .venv/peers -r benchmarks/peers/requirements.txt
 	$(BIN)/python -m benchmarks.peers .venv/peers/bin/python --repeats 3 --plot docs/images/peers.svg
 	$(BIN)/python -m benchmarks.paths
 
@@ -45,9 +45,9 @@ $(BIN)/uv:
 	$(BIN)/pip install -q uv
 
 .venv/.installed: $(BIN)/uv pyproject.toml constraints.txt
-	$(BIN)/uv pip install -q -p .venv -c constraints.txt -e .
+	$(BIN)/uv pip install -q --compile-bytecode -p .venv -c constraints.txt -e .
 	@touch $@
 
 .venv/.installed-%: $(BIN)/uv pyproject.toml constraints.txt
-	$(BIN)/uv pip install -q -p .venv -c constraints.txt -e '.[$*]'
+	$(BIN)/uv pip install -q --compile-bytecode -p .venv -c constraints.txt -e '.[$*]'
 	@touch $@

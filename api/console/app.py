@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from api.console import sessions
-from api.console.pages import access, agents, branches, home, jobs, schedules, teams
+from api.console.pages import access, agents, branches, home, jobs, lab, schedules, teams
 from api.console.rendering import page, see
 from api.problems import from_error, problem
 from api.service import Service
@@ -40,7 +40,7 @@ def create_console(service: Service) -> ASGIApp:
     app.state.service = service
     app.mount("/static", StaticFiles(packages=[("api.console", "static")]))
     app.include_router(sessions.router)
-    for subject in (home, jobs, branches, agents, schedules, teams, access):
+    for subject in (home, jobs, branches, agents, schedules, teams, lab, access):
         app.include_router(subject.router, dependencies=[Depends(sessions.admit)])
 
     async def console(scope: Scope, receive: Receive, send: Send) -> None:

@@ -53,7 +53,7 @@ class Service:
         self.home.mkdir(mode=0o700, parents=True)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        foreign = ("PERDURE_", "ANTHROPIC_", "OPENAI_", "OTEL_", "TEMPORAL_")
+        foreign = ("PERDURE_", "ANTHROPIC_", "OPENAI_", "OTEL_", "TEMPORAL_", "PYTHONDONTWRITEBYTECODE")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
         inherited["PERDURE_EMBEDDINGS"] = "none"  # A test that wants the model unsets this.
         self.env = _overlay(inherited, {"PERDURE_HOME": self.home, "PERDURE_PORT": self.port} | env)

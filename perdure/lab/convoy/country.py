@@ -11,8 +11,8 @@ JUNCTIONS = ("bridge", "cross", "mill")
 NEEDS = {"ash": 6, "birch": 8, "cedar": 7, "elm": 9}
 PLACES = (DEPOT, *JUNCTIONS, *NEEDS)
 ROADS = (
-    *("bridge-depot", "depot-mill", "ash-depot", "ash-bridge", "birch-bridge", "bridge-cross"),
-    *("cross-mill", "cedar-mill", "birch-cross", "birch-elm", "cross-elm", "cedar-elm"),
+    *("bridge-depot", "ash-depot", "depot-mill", "ash-birch", "ash-cedar", "birch-bridge"),
+    *("cedar-mill", "bridge-cross", "cross-mill", "birch-elm", "cedar-elm", "cross-elm"),
 )
 TICKS = 60
 FAR = 99

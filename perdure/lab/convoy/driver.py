@@ -21,6 +21,7 @@ class Driver(Seat):
         self.move: str | None = None
         self.counts: Counter[str] = Counter()
         self._network = None if arm.seat == "planner" else network.load(weights)
+        self._erred = False
         self._read, self._call = 0, Call(id="", name="", arguments={})
 
     def _decide(self, request: Request) -> Reply:
@@ -29,6 +30,7 @@ class Driver(Seat):
                 self._call = part
             elif isinstance(part, CallResult):
                 self.mind.did(self._call.name, self._call.arguments, part.text, not part.is_error)
+                self._erred = part.is_error and "[verdict: lied]" not in part.text
             elif isinstance(part, Prose):
                 self.mind.read(part.text)
         self._read, self.move = len(request.turns), self._pick()
@@ -42,7 +44,8 @@ class Driver(Seat):
         if self._network is None:
             return planned
         move, likelihood = self._network.choose(network.features(self.mind))
-        unsure = self.mind.arm.seat == "guide" and likelihood < SURE
-        # Unless it is unsure, the planner's move serves only to score it.
+        unsure = self.mind.arm.seat == "guide" and (likelihood < SURE or self._erred)
+        # A network can be sure and wrong, so a move that failed is cause for doubt too.
+        # Otherwise the planner's move serves only to score it.
         self.counts.update(decisions=1, agreed=move == planned, planner_calls=unsure)
         return planned if unsure else move
