@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.keys import Keys
 from prompt_toolkit.output.vt100 import Vt100_Output
+from prompt_toolkit.renderer import CPR_Support
 from rich.console import RenderableType
 
 from perdure.text import clean, printable
@@ -72,9 +72,11 @@ class Editor:
             reserve_space_for_menu=0,
             erase_when_done=True,
             refresh_interval=0.5,
-            output=Vt100_Output.from_pty(sys.stdout, enable_cpr=False),
         )
         self._app = self._prompt.app
+        if isinstance(self._app.output, Vt100_Output):
+            self._app.output.enable_cpr = False  # Or every print would wait for the terminal to say where its cursor is.
+            self._app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED
         self._app.min_redraw_interval = 0.05
         self._app.ttimeoutlen, self._app.timeoutlen = 0.05, 0.2  # How long Esc waits to be part of another key.
         self._prompt.default_buffer.on_completions_changed += self._make_room

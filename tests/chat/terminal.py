@@ -4,6 +4,7 @@ import contextlib
 
 import pexpect
 import pyte
+import pytest
 
 from perdure_cli.service.children import command
 from tests.harness.service import eventually
@@ -39,11 +40,13 @@ class Terminal:
 
     def shows(self, *texts):
         def all_there():
-            shown = self.text
+            alive, shown = self.process.isalive(), self.text
+            if not (alive or all(text in shown for text in texts)):
+                pytest.fail(f"it ended, showing:\n{shown}")
             assert all(text in shown for text in texts), f"{texts} are not all in:\n{shown}"
             return shown
 
-        return eventually(all_there)
+        return eventually(all_there, 20)
 
     def press(self, keys):
         self.process.send(keys)

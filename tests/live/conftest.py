@@ -29,6 +29,7 @@ def llama(tmp_path_factory):
     url, key, log = f"http://127.0.0.1:{port}", secrets.token_hex(16), tmp_path_factory.mktemp("llama") / "log"
     program = ensure_packages("llama", LLAMA) / "bin/llama-server"
     options = f"--host 127.0.0.1 --port {port} --api-key {key} --ctx-size {WINDOW} --parallel 1 --temp 0 --jinja"
+    options += " --threads 1"  # Its threads wait for each other by spinning, which is ruinous on a busy machine.
     with log.open("w") as output:
         server = subprocess.Popen([program, "--model", ensure_model(), *options.split()], stdout=output, stderr=output)
     try:
@@ -46,6 +47,16 @@ def llama(tmp_path_factory):
     finally:
         server.kill()
         server.wait()
+
+
+@pytest.fixture(params=["messages", "completions"])
+def served(request, llama):
+    """The same server through each API. Over OpenAI's, it is left to say its own window."""
+    if request.param == "messages":
+        return llama
+    theirs = {"OPENAI_BASE_URL": f"{llama['ANTHROPIC_BASE_URL']}/v1", "OPENAI_API_KEY": llama["ANTHROPIC_API_KEY"]}
+    unset = dict.fromkeys(("ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "PERDURE_CONTEXT_WINDOW"))
+    return llama | unset | theirs | {"PERDURE_MODEL": "openai:smollm2"}
 
 
 def healthy(url):

@@ -14,8 +14,8 @@ def run(service, **budget):
     return job
 
 
-def test_a_job_on_llama_works_until_it_is_verified_or_out_of_cycles(llama, make_service):
-    job = run(make_service(**llama), cycles=2)
+def test_a_job_on_llama_works_until_it_is_verified_or_out_of_cycles(served, make_service):
+    job = run(make_service(**served), cycles=2)
     ending = (job["status"], job.get("outcome") or job["reason"])
     assert ending == ("done", "verified") or (ending, job["cycles"]) == (("blocked", "budget"), 2), job
     assert job["usage"]["output_tokens"] > 0
