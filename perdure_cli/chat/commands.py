@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.console import RenderableType
+from rich.console import Group, RenderableType
 from rich.syntax import Syntax
+from rich.table import Table
 
 from perdure.errors import Invalid
 from perdure.text import printable, shorten
@@ -241,12 +242,11 @@ async def quit(chat: "Session", text: str) -> Answer:
 async def help(chat: "Session", text: str) -> Answer:
     """/help
     Show this."""
-    own = [
-        f"{usage}\n    {what}" if len(usage) > 22 else f"{usage:<24}{what}"
-        for usage, what in map(about, COMMANDS.values())
-    ]
-    more = [f"/{name:<23}{what}" for name, what in chat.menu().items() if name not in COMMANDS]
-    return plain("\n".join([*own, *more, "", KEYS]))
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(max_width=24)
+    for name, what in chat.menu().items():
+        grid.add_row(plain(about(COMMANDS[name])[0] if name in COMMANDS else f"/{name}", "cyan"), plain(what))
+    return Group(grid, plain(f"\n{KEYS}"))
 
 
 def _needed(text: str, function: Command) -> str:

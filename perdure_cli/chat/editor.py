@@ -129,6 +129,7 @@ class Editor:
         keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
         keys.add("escape", filter=~is_searching)(self._escape)
         keys.add("c-c", filter=~is_searching)(self._break)
+        keys.add("tab")(self._complete)
         keys.add(Keys.BracketedPaste)(self._paste)
         return keys
 
@@ -144,6 +145,14 @@ class Editor:
             buffer.reset()
             self._prompt.reserve_space_for_menu = 0
             self.lines.put_nowait(Line(text, typed))
+
+    def _complete(self, event: KeyPressEvent) -> None:
+        buffer = event.current_buffer
+        found = list(buffer.completer.get_completions(buffer.document, CompleteEvent()))
+        if len(found) == 1:
+            buffer.apply_completion(found[0])
+        else:
+            buffer.complete_next()
 
     def _escape(self, event: KeyPressEvent) -> None:
         if event.current_buffer.complete_state:

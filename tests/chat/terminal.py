@@ -12,15 +12,33 @@ from tests.harness.service import eventually
 ESC, UP, TAB, CTRL_D = "\x1b", "\x1b[A", "\t", "\x04"
 
 
+def _line(row):
+    return "".join(row[column].data for column in range(max(row, default=-1) + 1)).rstrip()
+
+
+class Screen(pyte.Screen):
+    """Keeps what scrolls off the top. `pyte.HistoryScreen` does too, many times more slowly."""
+
+    def __init__(self):
+        super().__init__(100, 30)
+        self.scrolled = []
+
+    def index(self):
+        if self.cursor.y == self.lines - 1:
+            self.scrolled.append(_line(self.buffer[0]))
+        super().index()
+
+
 class Terminal:
     def __init__(self, service, folder, *arguments):
-        self.screen, self.raw = pyte.HistoryScreen(100, 30, history=10_000), b""
+        self.screen, self.raw = Screen(), b""
         self._stream = pyte.ByteStream(self.screen)
         program, *rest = map(str, command(*arguments))
         env = service.env | {"TERM": "xterm-256color"}
         for name in ("COLUMNS", "LINES"):
             env.pop(name, None)
         self.process = pexpect.spawn(program, rest, cwd=folder, env=env, dimensions=(30, 100))
+        self.process.delaybeforesend = None
 
     def __enter__(self):
         return self
@@ -35,8 +53,8 @@ class Terminal:
             while data := self.process.read_nonblocking(65_536, timeout=0):
                 self.raw += data
                 self._stream.feed(data)
-        above = ["".join(row[column].data for column in sorted(row)) for row in self.screen.history.top]
-        return "\n".join(line.rstrip() for line in (*above, *self.screen.display)).rstrip()
+        rows = (self.screen.buffer[number] for number in range(self.screen.lines))
+        return "\n".join([*self.screen.scrolled, *map(_line, rows)]).rstrip()
 
     def shows(self, *texts):
         def all_there():

@@ -41,7 +41,7 @@ def test_typing_streaming_interrupting_approving_and_resizing(service, model, tm
     script = answering(
         model,
         GREET=say(f"# Hello\n\n- **bold** item\n\n{HOSTILE}"),
-        PONDER=stalled("Still *writing* this"),
+        PONDER=stalled("Still *writing* this."),
         LONG=say(words),
         RUN=call("bash", command="printf '\\033]0;stolen\\007'; touch ran"),
         CHOOSE=call("ask", question="Which colour?", options=["red", "blue"]),
