@@ -73,7 +73,8 @@ class Session:
         """What may follow a slash. Nothing can take a command's name."""
         own = {name: about(function)[1] for name, function in COMMANDS.items()}
         files = {
-            name: f"The template {file.name}" for name, file in templates.find(self._home, self.conversation.folder).items()
+            name: f"The template {file.name}"
+            for name, file in templates.find(self._home, self.conversation.folder).items()
         }
         return own | {name: what for name, what in (self._skills | files).items() if name not in own}
 

@@ -75,7 +75,9 @@ async def test_llama_overflows(served, model_in):
 
 async def test_llama_refuses_a_wrong_key(served, model_in):
     with pytest.raises(ModelError) as raised:
-        await model_in(served | dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY"), "not-the-key")).reply(Request("", asking("Hello.")))
+        await model_in(served | dict.fromkeys(("ANTHROPIC_API_KEY", "OPENAI_API_KEY"), "not-the-key")).reply(
+            Request("", asking("Hello."))
+        )
     assert raised.value.trouble == "credentials"
 
 
