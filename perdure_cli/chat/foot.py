@@ -64,6 +64,8 @@ def _doing(job: Job, asked: Ask | None) -> str:
         return "your turn"
     if job.status == "paused":
         return "paused: /step or /continue"
+    if job.detail and (job.held_by or job.reason == "no_worker"):
+        return job.detail
     if job.reason in ("approval", "question"):
         return "a child job waits for you: `perdure approvals`" if job.awaits_children else state_of(job)
-    return "working (Esc interrupts)" if job.status in ("running", "queued") and not job.held_by else state_of(job)
+    return "working (Esc interrupts)" if job.status in ("running", "queued") else state_of(job)

@@ -65,7 +65,7 @@ class Session:
         with suppress(Unavailable):
             talk.job = talk.job and await self.client.job(talk.job.id)
         if talk.job:
-            kept = f"The conversation is kept, and holds its folder. {ways_on(talk.job)}"
+            kept = f"The conversation is kept, and holds its folder.\n{ways_on(talk.job)}"
             remark(f"Conversation {talk.job.id} is over." if talk.job.ended_at else kept)
         return 0
 

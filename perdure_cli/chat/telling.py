@@ -48,6 +48,8 @@ class Teller:
                 yield plain(f"The goal is {entry.outcome}.", "green" if entry.outcome == "verified" else "yellow")
             case e.Standing() if entry.reason in HINTS and entry.status == "blocked":
                 yield plain(f"Blocked: {entry.detail}\n{HINTS[entry.reason]}", "red")
+            case e.Standing(status="queued"):
+                return  # The status line says so.
             case e.Standing() if entry.status in ("failed", "cancelled"):
                 yield plain(f"{entry.status.capitalize()}: {entry.detail}", "red")
             case _:

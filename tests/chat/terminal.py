@@ -64,7 +64,7 @@ class Terminal:
             assert all(text in shown for text in texts), f"{texts} are not all in:\n{shown}"
             return shown
 
-        return eventually(all_there, 20)
+        return eventually(all_there)
 
     def press(self, keys):
         self.process.send(keys)
