@@ -65,7 +65,7 @@ class Narrator:
         draft = self._drafts[lease.job] = _Draft(lease, cycle)
 
         def hear(part: Part, text: str) -> None:
-            draft.heard.append((part, text))
+            draft.heard.append((part, str(text)))  # A garbled stream may hold anything.
             if lease.job in self._watched:
                 self._news.set()
 

@@ -40,6 +40,7 @@ _STANDINGS = {
     "timer": "Sleeping",
     "command": "Waits for a command",
     "children": "Waits for children",
+    "turn": "Awaits a reply",
     "no_worker": "No worker",
 }
 _TONES = {

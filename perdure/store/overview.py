@@ -15,9 +15,9 @@ async def _jobs(session: Session, query: str, *arguments: object) -> list[Job]:
 
 
 async def stalled(session: Session, limit: int) -> list[Job]:
-    """Those that need a person and have put nothing to one, oldest first."""
+    """Those that need a person and have put nothing to one, oldest first. A conversation at rest needs nobody."""
     query = """
-        SELECT id FROM jobs WHERE status = 'blocked' AND reason NOT IN ('approval', 'question')
+        SELECT id FROM jobs WHERE status = 'blocked' AND reason NOT IN ('approval', 'question', 'turn')
             AND (reason = 'budget' OR pulse ->> 'awaits_children' IS DISTINCT FROM 'true')
             AND (reason <> 'budget' OR parent IS NULL)
         ORDER BY n LIMIT $1

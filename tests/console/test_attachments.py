@@ -52,3 +52,12 @@ def test_writing_goes_on_from_where_a_crash_left_it(tmp_path):
 def test_a_name_that_is_not_plain_is_refused(name):
     with pytest.raises(Invalid, match="files: "):
         attachments.by_name([("taken", b""), (name, b"")])
+
+
+@pytest.mark.soak
+def test_attachments_outlast_a_crash_before_any_worker_has_seen_them(make_service, model):
+    service = make_service(start=False).start("--no-worker")
+    job = upload(service, {"a.txt": b"kept"}, goal=model.script().goal).json()["id"]
+    service.kill()
+    service.start()
+    assert (Path(service.wait(job)["workspace"]) / "a.txt").read_text() == "kept"

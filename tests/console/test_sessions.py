@@ -2,6 +2,7 @@
 
 import re
 import secrets
+import time
 from contextlib import ExitStack
 
 import httpx
@@ -9,7 +10,7 @@ import pytest
 
 from api.console.pages import access, agents, branches, home, jobs, schedules, teams
 from tests.console.scenery import sign_in_link
-from tests.harness.messages_api import call, say
+from tests.harness.messages_api import call, held, say
 
 ROUTES = [
     route for subject in (access, agents, branches, home, jobs, schedules, teams) for route in subject.router.routes
@@ -70,6 +71,18 @@ def test_a_session_holds_in_another_api_process_and_ends_with_its_token(service,
         other.kill()
     service.http.delete(f"/v1/tokens/{reader.name}")
     assert reader.get("/jobs").status_code == 303
+
+
+@pytest.mark.soak
+def test_an_open_page_gets_no_more_news_once_its_token_is_revoked(service, model, visit):
+    reader, answer = visit("read"), held(say("Not for the revoked."))
+    job = service.submit(model.script(answer))
+    with reader.stream("GET", f"/jobs/{job}/live") as stream:
+        service.http.delete(f"/v1/tokens/{reader.name}")
+        time.sleep(jobs.RECHECK_SECONDS + 1)
+        answer.release()
+        assert stream.status_code == 200 and b"Not for the revoked." not in stream.read()
+    assert service.wait(job)["result"] == "Not for the revoked."
 
 
 def test_a_form_needs_its_sessions_proof_and_our_origin(service, visit):

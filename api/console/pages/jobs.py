@@ -21,6 +21,7 @@ from api.routes.agents import list_agents
 from api.routes.approvals import list_approvals
 from api.routes.branches import reject_decision
 from api.service import Caller, Operator, Reader
+from perdure.attachments import MOST_BYTES
 from perdure.client.connection import validated
 from perdure.errors import NotFound, PerdureError
 from perdure.journal.entries import ENTRY
@@ -50,6 +51,7 @@ async def surroundings(caller: Caller, job: str) -> dict[str, Any]:
     return {
         "job": found,
         "asks": [] if found.ended_at else (await list_approvals(caller, job, limit=10)).items,
+        "is_team": bool(found.children and (await branches.spec(caller.database, job)).team),
         "workflow": ui and f"{ui.rstrip('/')}/namespaces/{settings.temporal_namespace}/workflows/{found.workflow_id}",
     }
 
@@ -64,7 +66,8 @@ async def list_jobs(
 
 @router.get("/new")
 async def new_job(request: Request, caller: Operator, agent: str = "default") -> Response:
-    return page(request, "job_new", agents=await agent_names(caller), agent=agent, key=secrets.token_hex(16))
+    agents, key = await agent_names(caller), secrets.token_hex(16)
+    return page(request, "job_new", agents=agents, agent=agent, key=key, most=MOST_BYTES)
 
 
 @router.post("")

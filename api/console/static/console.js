@@ -62,6 +62,13 @@ function complain(form, { detail, errors }) {
   fault.scrollIntoView({ block: "nearest" });
 }
 
+// The server refuses too much before reading it, which a browser would report as a lost connection.
+addEventListener("change", ({ target }) => {
+  if (!target.dataset.most) return;
+  const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
+  target.setCustomValidity(size > target.dataset.most ? "These are too large. Give a workspace instead." : "");
+});
+
 addEventListener("keydown", ({ key, ctrlKey, metaKey, target }) => {
   if (key === "Enter" && (ctrlKey || metaKey) && target.matches("textarea")) target.form.requestSubmit();
 });
