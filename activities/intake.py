@@ -179,6 +179,8 @@ class Intake:
 
     async def vet(self, spec: JobSpec) -> None:
         """Refuse now a job that is to be submitted later, and could not be."""
+        if spec.conversation:
+            raise Invalid("it would wait for a person who does not know of it", "job.conversation")
         try:
             await self.draft(spec)
             await agents.get(self.database, spec.agent)
