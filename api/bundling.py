@@ -50,7 +50,7 @@ async def unpack(
         await heuristics.keep(transaction, name, bundle.heuristics)
         if also:
             await also(transaction)
-        detail = {"source": source, "secrets": bundle.agent.secrets, "servers": list(bundle.agent.mcp_servers)}
+        detail = {"source": source, "secrets": bundle.agent.granted, "servers": list(bundle.agent.mcp_servers)}
         await caller.audit(transaction, "agent.clone" if source else "agent.import", name, **detail)
     await caller.service.dispatcher.wake_agent(name)
     for tool in edited:
@@ -68,8 +68,8 @@ async def clone(caller: Caller, source: str, cloning: Cloning) -> None:
 async def _vetted(caller: Caller, bundle: Bundle) -> Bundle:
     spec = bundle.agent
     await caller.service.vault.refresh(caller.database)
-    require_secrets(caller.service.vault, spec.secrets)
-    for model in filter(None, (spec.model, spec.coach)):
+    require_secrets(caller.service.vault, spec.granted)
+    for model in filter(None, (spec.model, spec.coach, *spec.fallback)):
         validate_name(model)
     probes.validate(spec.senses)
     for tool in bundle.tools:

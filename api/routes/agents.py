@@ -40,9 +40,7 @@ async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentC
     regulators.maker(change.regulator)
     for model in change.fallback:
         validate_name(model, "fallback")
-    require_secrets(
-        service.vault, [*change.secrets, *(name for to in change.delegates.values() for name in to.secrets)]
-    )
+    require_secrets(service.vault, change.granted)
     fields = {field: getattr(change, field) for field in given}
     async with caller.database.transaction() as transaction:
         before = await agents.lock(transaction, name)

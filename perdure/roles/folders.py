@@ -15,7 +15,7 @@ from perdure.schema.memory import Kind, Semantic
 from perdure.schema.roles import Role
 
 SHIPPED = Path(__file__).with_name("shipped")
-NOT_DIALS = ("role", "persona", "secrets", "mcp_servers", "inherited")
+NOT_DIALS = ("role", "persona", "secrets", "mcp_servers", "delegates", "inherited")
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_.-]{0,63}")
 _STARTS_A_BLOCK = re.compile(r"\n\s*\n|\n(?=[-*+] |#+ )")

@@ -96,6 +96,11 @@ class AgentSpec(Spec):
         return list(dict.fromkeys(name.lower() for name in names))
 
     @property
+    def granted(self) -> list[str]:
+        """Its own secrets, and its delegates'."""
+        return [*self.secrets, *(name for program in self.delegates.values() for name in program.secrets)]
+
+    @property
     def whole_persona(self) -> str:
         return "\n\n".join(filter(None, (self.inherited.persona if self.inherited else None, self.persona)))
 
