@@ -81,7 +81,7 @@ class Session:
     def _above(self, width: int, height: int) -> list[str]:
         painter, line = (
             self.editor.painter,
-            status(self.conversation.job, self._asked and self._asked.ask, self._away, width),
+            status(self.conversation.job, self._asked.ask if self._asked else None, self._away, width),
         )
         return [*self._draft.lines(painter, width, height), "", *painter.lines(line, width)]
 

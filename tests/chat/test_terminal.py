@@ -1,6 +1,7 @@
 """`perdure chat` and `perdure top`, as a person at a terminal uses them."""
 
 import json
+import re
 import signal
 import threading
 
@@ -15,10 +16,13 @@ HOSTILE = "\x1b]0;stolen\x07\x1b[2J\x9b1m &#27;[31m &#x202e; <script>alert(1)</s
 
 
 def answering(model, **answers):
-    """Each answer is given when its name is in the latest message."""
-    return model.script(
-        lambda request: next((a for word, a in answers.items() if word in request.last_text), say("Ok."))
-    )
+    """The answer is the one whose name comes last in the latest message."""
+
+    def answer(request):
+        named = re.findall("|".join(answers), request.last_text)
+        return answers[named[-1]] if named else say("Ok.")
+
+    return model.script(answer)
 
 
 def job_in(service, folder):
