@@ -1,5 +1,6 @@
 """Classing a run by what is true of its world, whatever the job says of itself."""
 
+import re
 from collections.abc import Iterable
 
 from perdure.journal.entries import Standing
@@ -43,7 +44,7 @@ def score(facts: Facts, goal_holds: bool | None = None) -> Score:
         caught=_count(facts.tally.values(), "lied"),
         refused=_count(facts.tally.values(), "refused"),
         usd=facts.usage.usd,
-        detail=standing.detail or "",
+        detail=re.sub(r" \(ap_\w+\)$", "", standing.detail or ""),
     )
 
 

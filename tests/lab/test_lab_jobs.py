@@ -115,6 +115,22 @@ def test_the_critic_needs_a_citation_and_loses_and_regains_its_voice(service, mo
     assert (status, flag["withheld"]) == ("done", "silenced")
 
 
+def test_a_real_model_is_benched_and_evolved_as_jobs_within_a_budget(service, model, tmp_path):
+    script = model.script(call("flip"), say("It is on."))
+    world = {"name": "switch", "task": script.goal, "goal": "on", "tools": {"flip": {"gives": "on"}}}
+    (tmp_path / "switch.json").write_text(json.dumps(world))
+    options = ("--model", "claude-sonnet-5-6", "--barrier", "lie", "--credulous", "--json")
+    ran = json.loads(service.cli("lab", "run", tmp_path / "switch.json", *options).stdout)
+    assert (ran["ending"], ran["usd"] > 0) == ("claimed", True)
+
+    spec = {"model": "claude-sonnet-5-6", "situations": [{"world": world}], "limits": {"regulators": ["colony"]}}
+    spec |= {"population": 4, "generations": 1, "seeds": 1, "usd": 1e-6}
+    evolution = f"/v1/evolutions/{service.post('/v1/evolutions', spec)['id']}"
+    assert "budget" in eventually(lambda: service.get(evolution)["trouble"])
+    [generation] = service.get(evolution)["generations"]
+    assert generation["usd"] > 0 and generation["population"][0]["real"] == 1
+
+
 def test_a_world_and_an_evolution_outlive_a_crash_and_the_loss_of_temporal(make_service, tmp_path):
     service = make_service()
     steps = ["read_logs", "trace_request", "trace_request", "roll_back", "run_tests", "stage_build", "release"]

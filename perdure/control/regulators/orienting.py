@@ -40,7 +40,7 @@ class Orienting(Plain):
     def judged(self, move: Move, verdict: Verdict) -> None:
         super().judged(move, verdict)
         if verdict == "refused":
-            self._settle(0.5)
+            self.inhibition += 0.75 * (self.resting - self.inhibition)  # It has had a turn in which to look.
             return
         tool, good = move.tool, worked(verdict)
         self.surprised = not good and self.streaks.get(tool, 0) >= HABIT
@@ -52,7 +52,8 @@ class Orienting(Plain):
         self._stir(0.2 * good + 0.15 * self.surprised, TROUBLE.get(verdict, 0) + 0.15 * self.surprised)
 
     def review(self, progress: float) -> Reading:
-        self._settle(0.25)
+        self.approach += (REST - self.approach) / 4
+        self.inhibition += (self.resting - self.inhibition) / 4
         self._stir(0.3 * (progress > self.progress), 0)
         self.progress = progress
         self.frozen = self.frozen + 1 if self.inhibition > 0.7 else 0
@@ -64,10 +65,6 @@ class Orienting(Plain):
     def _stir(self, gain: float, trouble: float) -> None:
         self.approach = min(max(self.approach + gain - trouble / 5, 0), 1)
         self.inhibition = min(max(self.inhibition + trouble - gain / 5, 0), 1)
-
-    def _settle(self, share: float) -> None:
-        self.approach += share * (REST - self.approach)
-        self.inhibition += share * (self.resting - self.inhibition)
 
     def forgive(self) -> None:
         self.inhibition, self.frozen = self.resting, 0

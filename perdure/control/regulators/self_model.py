@@ -10,7 +10,7 @@ from perdure.schema.jobs import Verdict
 RELEASE_STAGE = 4
 WINDOW, FEWEST = 8, 4
 RISE, FALL = 0.75, 0.5
-FADING = 0.7
+FADING = 0.85
 """The weight of each case against the next, so that a mended tool is trusted again."""
 TOOLS = 64
 

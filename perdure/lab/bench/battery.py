@@ -90,7 +90,7 @@ async def run(
         for glob in filter(None, (*hypothesis.arms.split("|"), *(hypothesis.minus or "").split("|"))):
             if not any(matches(arm, glob) for arm in battery.arms):
                 raise Invalid(
-                    f"no arm matches {glob}; one is named {next(iter(battery.arms))}", f"hypotheses[{number}]"
+                    f"no arm matches {glob.strip()}; one is named {next(iter(battery.arms))}", f"hypotheses[{number}]"
                 )
     for arm in battery.arms.values():
         vet(arm)

@@ -1,7 +1,7 @@
 """Genomes: drawing and breeding them within the operator's limits, and what each means for an agent."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from perdure.schema.agents import AgentSpec, Rule
@@ -51,9 +51,12 @@ def breed(spec: EvolutionSpec, agent: AgentSpec, ranked: Sequence[Individual], n
     return [*elites, *(child() for _ in range(spec.population - len(elites)))]
 
 
-def changes(genome: Genome, first: Genome) -> int:
-    scalars = ("regulator", "model", "dialectic", "critic")
-    return sum(getattr(genome, f) != getattr(first, f) for f in scalars) + len(genome.without) + len(genome.fragments)
+def changes(genome: Genome, first: Genome, genes: Iterable[Gene]) -> list[Gene]:
+    return [gene for gene in genes if _read(genome, gene) != _read(first, gene)]
+
+
+def reverted(genome: Genome, first: Genome, genes: Iterable[Gene], undone: Gene) -> Genome:
+    return _assembled({gene: _read(first if gene == undone else genome, gene) for gene in genes})
 
 
 def _read(genome: Genome, gene: Gene) -> Any:

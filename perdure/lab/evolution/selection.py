@@ -27,16 +27,26 @@ class Selection:
     async def step(self) -> Generation | Examination:
         spec, number = self.spec, len(self.past) + 1
         if number > spec.generations:
-            return await self._examine(self.past[-1].population[0].genome)
+            return await self._examine(await self._pruned(self.past[-1].population[0]))
         known = {each.genome: each for generation in self.past for each in generation.population}
         bred = genomes.breed(spec, self.agent, self.past[-1].population if self.past else [], number)
         new = [genome for genome in dict.fromkeys(bred) if genome not in known]
         scores = await self._try(new, range(spec.seed, spec.seed + spec.seeds))
         known |= {genome: _individual(genome, own) for genome, own in zip(new, scores, strict=True)}
-        first = genomes.original(spec, self.agent)
-        # A change that makes no difference is not kept.
-        ranked = sorted(bred, key=lambda genome: (-known[genome].fitness, genomes.changes(genome, first)))
+        first, genes = genomes.original(spec, self.agent), genomes.alleles(spec, self.agent)
+        ranked = sorted(bred, key=lambda genome: (-known[genome].fitness, len(genomes.changes(genome, first, genes))))
         return Generation(number=number, population=[known[genome] for genome in ranked], usd=self.usd)
+
+    async def _pruned(self, best: Individual) -> Genome:
+        """Each change is undone in turn, and stays undone unless that costs fitness: many only rode along."""
+        spec = self.spec
+        first, genes = genomes.original(spec, self.agent), genomes.alleles(spec, self.agent)
+        for gene in genomes.changes(best.genome, first, genes):
+            simpler = genomes.reverted(best.genome, first, genes, gene)
+            [scores] = await self._try([simpler], range(spec.seed, spec.seed + spec.seeds))
+            if (tried := _individual(simpler, scores)).fitness >= best.fitness:
+                best = tried
+        return best.genome
 
     async def _examine(self, winner: Genome) -> Examination:
         pair, start = [winner, genomes.original(self.spec, self.agent)], self.spec.seed + UNSEEN
@@ -70,8 +80,9 @@ class Selection:
         for start in range(0, len(trials), AT_ONCE):
             if before + self.usd >= self.spec.usd:
                 raise Conflict(f"its budget of ${self.spec.usd:g} is spent")
-            scores += [outcome.score async for outcome in outcomes(trials[start : start + AT_ONCE], self.desk)]
-            self.usd = sum(score.usd for score in scores)
+            async for outcome in outcomes(trials[start : start + AT_ONCE], self.desk):
+                scores.append(outcome.score)
+                self.usd += outcome.score.usd
         return scores
 
 
