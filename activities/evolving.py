@@ -8,8 +8,9 @@ from itertools import takewhile
 from temporalio import activity
 
 from activities.intake import Intake
+from activities.jobs import ATTEMPTS_BEFORE_GIVING_UP
 from activities.vigil import vigil
-from perdure.errors import Conflict, Invalid, NotFound
+from perdure.errors import Conflict, PerdureError, Unavailable
 from perdure.journal.entries import ENTRY, Entry, Input
 from perdure.journal.messages import Cancel
 from perdure.journal.momentum import fingerprint
@@ -38,8 +39,12 @@ class EvolutionActivities:
                 if found.ended_at:
                     return False
                 step = await Selection(found.spec, origin, found.generations, _Desk(self._intake, evolution)).step()
-            except (Conflict, Invalid, NotFound) as error:
-                await evolutions.end(database, evolution, Ending(trouble=str(error)))
+            except Unavailable:
+                raise
+            except Exception as error:
+                if not isinstance(error, PerdureError) and activity.info().attempt < ATTEMPTS_BEFORE_GIVING_UP:
+                    raise
+                await evolutions.end(database, evolution, Ending(trouble=str(error) or type(error).__name__))
                 return False
             if isinstance(step, Generation):
                 await evolutions.add(database, evolution, step)
