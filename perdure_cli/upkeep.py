@@ -28,7 +28,7 @@ def delete(jobs: Annotated[list[str], typer.Argument(metavar="JOB...")], json: A
 
 
 def backup(archive: Archive, json: AsJson = False) -> None:
-    """Write the database and this home's workspaces to one file. Jobs may be running."""
+    """Write the database and this home's workspaces, extensions and settings to one file. Jobs may be running."""
     from perdure.settings import load_settings
     from perdure_cli.service.backups import back_up
 
@@ -46,13 +46,22 @@ def restore(
     archive: Archive,
     resume: Annotated[bool, typer.Option("--resume", help="Pause no job, schedule or hook.")] = False,
     drop_secrets: Annotated[bool, typer.Option("--drop-secrets", help="Leave out all that is sealed.")] = False,
+    drop_extensions: Annotated[
+        bool, typer.Option("--drop-extensions", help="Go without extension packages that are not installed here.")
+    ] = False,
     json: AsJson = False,
 ) -> None:
     """Restore a backup into a new home or an empty database. Unfinished jobs come back paused."""
     from perdure.settings import load_settings
     from perdure_cli.service import backups
 
-    manifest, unfinished = backups.restore(load_settings(), archive.resolve(), resume=resume, drop_secrets=drop_secrets)
+    manifest, unfinished, set_aside = backups.restore(
+        load_settings(), archive.resolve(), resume=resume, drop_secrets=drop_secrets, drop_extensions=drop_extensions
+    )
+    if set_aside:
+        remark(f"This home keeps its own config.toml. The backup's differs, and is in {set_aside}.")
+    if manifest.left_out:
+        remark(f"A backup holds no keys or addresses. Set again any that you need: {', '.join(manifest.left_out)}.")
     if json:
         print(as_json({"made_at": manifest.made_at, "unfinished": unfinished, "paused": not resume}))
         return

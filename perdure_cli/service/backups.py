@@ -1,4 +1,4 @@
-"""A backup is one archive: a manifest, a `pg_dump`, and this home's workspaces, job folders and snapshots."""
+"""A backup is one archive: a manifest, a `pg_dump`, the files of this home's jobs, and the operator's belongings."""
 
 import asyncio
 import os
@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from pydantic import BaseModel, ValidationError
@@ -21,6 +21,7 @@ from perdure.secrets import Vault
 from perdure.settings import Settings
 from perdure.store import Database, restoring
 from perdure.store.migrate import MIGRATIONS, missing
+from perdure_cli.service import belongings
 from perdure_cli.service.instance import claim, holder, without_passwords
 from workers.embedded.postgres import Postgres
 from workers.embedded.programs import ensure_postgres
@@ -38,6 +39,16 @@ class Manifest(BaseModel):
     home: Path
     sealed: str | None
     """One of the sealed secrets, by which a restore tells whether it has their key. The key is never in a backup."""
+    left_out: list[str] = []
+    """The settings in config.toml that the backup's copy lacks."""
+    installed: list[str] = []
+    """The extensions that were installed as packages."""
+
+
+class Restoration(NamedTuple):
+    manifest: Manifest
+    unfinished: int
+    config_set_aside: Path | None
 
 
 def back_up(settings: Settings, archive: Path) -> Manifest:
@@ -45,7 +56,7 @@ def back_up(settings: Settings, archive: Path) -> Manifest:
     home = _local(settings)
     if archive.exists() or not archive.parent.is_dir():
         raise Invalid(f"{archive} already exists" if archive.exists() else f"there is no folder {archive.parent}")
-    if any(archive.is_relative_to(home.path / name) for name in FOLDERS):
+    if any(archive.is_relative_to(home.path / name) for name in (*FOLDERS, *belongings.FOLDERS)):
         raise Invalid(f"{archive} is among the files that it would hold")
     if not (settings.database_url or Postgres(settings).folder.exists()):
         raise Invalid(f"{home.path} holds no database", "home")
@@ -54,41 +65,51 @@ def back_up(settings: Settings, archive: Path) -> Manifest:
         url = running.database_url if running else settings.database_url or stack.enter_context(_database(settings))
         draft = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".perdure-backup-", dir=archive.parent)))
         manifest = asyncio.run(_describe(home, url))
+        manifest.left_out, manifest.installed = belongings.pack(home.path, draft), sorted(belongings.installed())
+        drafted = [MANIFEST, DUMP, *(each.name for each in draft.iterdir())]
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2))
         _postgres(settings, url, "pg_dump", "--format=custom", "--compress=0", "--file", draft / DUMP)
         present = [name for name in FOLDERS if (home.path / name).exists()]
         whole = draft / "archive"
         whole.touch(mode=0o600)
         # Exit code 1 says that files changed as they were read, as those of a running job do.
-        _run(["tar", "-czSf", whole, "-C", draft, MANIFEST, DUMP, "-C", home.path, *present], allowed=1)
+        _run(["tar", "-czSf", whole, "-C", draft, *drafted, "-C", home.path, *present], allowed=1)
         with whole.open("rb") as written:
             os.fsync(written.fileno())
         whole.rename(archive)
     return manifest
 
 
-def restore(settings: Settings, archive: Path, *, resume: bool, drop_secrets: bool) -> tuple[Manifest, int]:
-    """Returns the manifest, and how many jobs are unfinished. One that is cut short can be run again."""
+def restore(
+    settings: Settings, archive: Path, *, resume: bool, drop_secrets: bool, drop_extensions: bool
+) -> Restoration:
+    """One that is cut short can be run again."""
     home = _local(settings)
     manifest = _read_manifest(archive)
     if manifest.sealed and not drop_secrets:
         _require_key(settings, manifest.sealed)
+    if not drop_extensions and (absent := sorted(set(manifest.installed) - belongings.installed())):
+        raise Conflict(
+            f"The backup was made with extensions that are not installed here: {', '.join(absent)}. Install their "
+            "packages, or pass --drop-extensions to go without them and any gates that they hold. Nothing was changed."
+        )
     with _database(settings) as url, tempfile.TemporaryDirectory(prefix=".restore-", dir=home.path) as name:
         draft = Path(name)
         _run(["tar", "-xzf", archive, "--no-same-owner", "-C", draft])
         asyncio.run(_begin(url))
         options = ("--clean", "--if-exists", "--no-owner", "--no-acl", "--single-transaction")
         _postgres(settings, url, "pg_restore", *options, draft / DUMP)
-        for folder in (folder for name in FOLDERS for folder in (draft / name).glob("*")):
+        for folder in (folder for name in (*FOLDERS, *belongings.FOLDERS) for folder in (draft / name).glob("*")):
             place = home.path / folder.relative_to(draft)
             place.parent.mkdir(exist_ok=True)
             if not place.exists():  # Where only the database was lost, the files here are the later ones.
                 folder.rename(place)
+        set_aside = belongings.unpack_config(draft, home.path)
         os.sync()
         if not settings.temporal_address:  # Its workflows are ahead of this database. The keeper makes new ones.
             Temporal(settings).stop()
             shutil.rmtree(Temporal(settings).folder, ignore_errors=True)
-        return manifest, asyncio.run(_finish(home, url, manifest, resume, drop_secrets))
+        return Restoration(manifest, asyncio.run(_finish(home, url, manifest, resume, drop_secrets)), set_aside)
 
 
 def _local(settings: Settings) -> Home:

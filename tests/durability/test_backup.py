@@ -5,12 +5,16 @@ import shutil
 import stat
 import subprocess
 import tarfile
+import tomllib
 from pathlib import Path
 
 import pytest
 
 from perdure.errors import Conflict
+from perdure.settings import Settings
 from perdure.store import migrate, restoring
+from perdure_cli.service import belongings
+from perdure_cli.service.backups import Manifest, restore
 from tests.durability.evidence import broken_chains, in_database, lines, reaches, verdicts
 from tests.harness.messages_api import call, calls, held, say
 from tests.harness.service import eventually
@@ -18,6 +22,11 @@ from tests.harness.service import eventually
 APPEND = call("bash", command="echo x >> effects")
 GATED = call("bash", command="touch began; until [ -e go ]; do sleep 0.05; done")
 SECRET = "a-secret-of-some-length"
+GATE = """
+from perdure.extensions import Block, Extension
+extension = Extension()
+extension.before_call(lambda job, call: Block("no") if call.name == "write" else None)
+"""
 
 
 def test_a_restored_job_repeats_nothing_that_it_did_after_the_backup(make_service, model, tmp_path, database_url):
@@ -41,7 +50,12 @@ def test_a_restored_job_repeats_nothing_that_it_did_after_the_backup(make_servic
     eventually(lambda: (folders[0] / "began").exists() and thought.reached.is_set())
     reaches(old, sleeping, "waiting", "timer")
 
+    (tmp_path / "gate.py").write_text(GATE)
+    (old.home / "extensions").mkdir()
+    (old.home / "extensions/gate.py").symlink_to(tmp_path / "gate.py")
+    (old.home / "config.toml").write_text(f'language = "Welsh"\nembeddings_key = "{SECRET}"')
     made = old.cli("backup", archive)
+    (tmp_path / "gate.py").unlink()
     assert made.returncode == 0 and "secret.key" in made.stderr
     assert stat.S_IMODE(archive.stat().st_mode) == 0o600
     with tarfile.open(archive) as tar:
@@ -78,6 +92,34 @@ def test_a_restored_job_repeats_nothing_that_it_did_after_the_backup(make_servic
     assert lines(woken) == ["x", str(len(SECRET))] and Path(woken["workspace"]).is_relative_to(new.home)
     assert str(new.home) in str(later.requests[-1]["system"])
     assert not broken_chains(new, [ended, acting, thinking, sleeping])
+    assert "embeddings_key" in restored.stderr and "Welsh" in str(later.requests[-1]["system"])
+    assert verdicts(new, new.run(model.script(call("write", path="a", content="")))["id"]) == ["refused"]
+
+
+def test_settings_travel_without_keys_or_addresses_and_replace_no_others(tmp_path):
+    old, draft, new = (tmp_path / name for name in ("old", "draft", "new"))
+    for folder in (old / "skills/a", old / "roles/b", draft, new):
+        folder.mkdir(parents=True)
+    (old / "skills/gone").symlink_to("nowhere")
+    hidden = [name for name, field in Settings.model_fields.items() if "Secret" in str(field.annotation)]
+    hidden += ["database_url", "temporal_address"]
+    text = "".join(f'{name} = "x"\r\n' for name in hidden) + 'model = "m"\n[endpoints.lab]\nurl = "u"\nkey = "x"'
+    (old / "config.toml").write_text(text, "utf-8-sig")
+    assert belongings.pack(old, draft) == [*hidden, "endpoints.lab.key"]
+    assert (draft / "skills/a").is_dir() and (draft / "roles/b").is_dir()
+    assert belongings.unpack_config(draft, old) is None
+    (new / "config.toml").write_text("port = 1")
+    aside = belongings.unpack_config(draft, new)
+    assert tomllib.loads(aside.read_text()) == {"model": "m", "endpoints": {"lab": {"url": "u"}}}
+    assert (new / "config.toml").read_text() == "port = 1"
+
+
+def test_a_restore_asks_for_the_extension_packages_that_were_installed(tmp_path):
+    made = Manifest(made_at=0, migrations=[], host="h", home=tmp_path, sealed=None, installed=["acme"])
+    (tmp_path / "manifest.json").write_text(made.model_dump_json())
+    subprocess.run(["tar", "-czf", "a.tar.gz", "manifest.json"], cwd=tmp_path, check=True)
+    with pytest.raises(Conflict, match="not installed here: acme"):
+        restore(Settings(home=tmp_path), tmp_path / "a.tar.gz", resume=False, drop_secrets=False, drop_extensions=False)
 
 
 @pytest.mark.soak
