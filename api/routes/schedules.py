@@ -1,11 +1,13 @@
 """Scheduled goals."""
 
+import re
 from datetime import datetime
 from itertools import islice
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from fastapi import APIRouter, Path, Query
+from pydantic import BeforeValidator
 
 from activities.scheduler import Scheduler
 from api.parameters import Cursor, Id, Limit, NameCursor
@@ -18,6 +20,9 @@ from perdure.schema.schedules import Backfill, Firing, Schedule, ScheduleSpec
 from perdure.store import firings, schedules
 
 router = APIRouter(prefix="/v1/schedules", tags=["schedules"])
+
+After = Annotated[datetime | None, BeforeValidator(lambda text: re.sub(r"(:[\d.]+) (\d\d:?\d\d)$", r"\1+\2", text))]
+"""An offset's plus sign, typed into a URL as it is, arrives as a space."""
 
 
 @router.put("/{name}")
@@ -45,7 +50,7 @@ async def delete_schedule(caller: Operator, name: Id) -> None:
 
 @router.get("/{name}/preview")
 async def preview_schedule(
-    caller: Reader, name: Id, after: datetime | None = None, count: Annotated[int, Query(ge=1, le=1000)] = 5
+    caller: Reader, name: Id, after: After = None, count: Annotated[int, Query(ge=1, le=1000)] = 5
 ) -> Page[datetime]:
     """Its next times, in UTC. An `after` with no offset is in the schedule's time zone."""
     schedule, after = await schedules.get(caller.database, name), after or now()
