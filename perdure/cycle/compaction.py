@@ -33,16 +33,18 @@ def must_compact(state: State, window: int) -> bool:
     return state.epoch_cycles > 0 and transcript.tokens > THRESHOLD * window and grown > WORTH_DROPPING * window
 
 
-def split(turns: list[Turn], window: int) -> tuple[list[Turn], list[Turn]]:
+def split(turns: list[Turn], window: int, prefix_tokens: int) -> tuple[list[Turn], list[Turn]]:
     """The turns to summarise and those to keep. The tail begins with a reply, so no call is parted from its result."""
     room = int(min(TAIL * window, LONGEST_TAIL)) * CHARS_PER_TOKEN
+    # Where the prefix takes much of the window, a full tail would bring the next compaction within a cycle or two.
+    spare = min(room, (THRESHOLD * window - prefix_tokens) * CHARS_PER_TOKEN / 3)
     replies = [index for index, turn in enumerate(turns) if turn.role == "assistant"]
     if not replies:
         return turns, []
     cut, used = len(turns), 0
     for index in reversed(replies):
         used += sum(weight(turn.parts) for turn in turns[index:cut])
-        if used > room:
+        if used > (room if index == replies[-1] else spare):
             break
         cut = index
     if cut < len(turns):

@@ -39,7 +39,7 @@ async def keep_epoch(run: Run) -> None:
         room = (
             min(window, state.transcript.tokens) >> facts.troubles.count("overflow") if cause == "overflow" else window
         )
-        older, tail = split(_without_thinking(state.transcript.turns), room)
+        older, tail = split(_without_thinking(state.transcript.turns), room, state.transcript.prefix_tokens)
         summary = await summarise(run, older, room)
         turns = [Turn("user", [Prose(text=carried(run, summary, room))]), *tail]
     elif basis != state.epoch.basis or (facts.relore and await _system_prompt(run, window) != state.epoch.system):

@@ -28,6 +28,7 @@ def weight(parts: Iterable[Part]) -> int:
 class Transcript:
     def __init__(self, turns: Iterable[Turn] = (), prefix_chars: int = 0) -> None:
         self.turns = list(turns)
+        self.prefix_tokens = prefix_chars // CHARS_PER_TOKEN
         self.chars = prefix_chars + sum(weight(turn.parts) for turn in self.turns)
         self.opening_tokens = self.chars // CHARS_PER_TOKEN
         self._counted = (0, 0)

@@ -123,6 +123,14 @@ def test_a_compaction_on_request_and_a_change_of_model_leave_no_stale_thinking(s
     assert "It is hard." in json.dumps(service.journal(job, "input"))
 
 
+def test_a_prefix_that_crowds_the_window_shortens_the_tail_to_the_unread_result():
+    exchange = [
+        Turn("assistant", [Call(id="a", name="read", arguments={})]),
+        Turn("user", [CallResult(call_id="a", text="x" * 1800)]),
+    ]
+    assert [split(exchange * 5, 8000, prefix)[1] for prefix in (0, 3000, 7000)] == [exchange * 3, exchange, exchange]
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.lists(st.integers(0, 9000), max_size=3), max_size=12), st.integers(100, 40_000))
 def test_a_cut_never_parts_a_call_from_its_result(exchanges, window):
@@ -132,7 +140,7 @@ def test_a_cut_never_parts_a_call_from_its_result(exchanges, window):
         turns.append(Turn("assistant", [Call(id=id, name="read", arguments={}) for id in ids] or [Prose(text="Done.")]))
         results = [CallResult(call_id=id, text="x" * size) for id, size in zip(ids, sizes, strict=True)]
         turns.append(Turn("user", results or [Prose(text="Not yet.")]))
-    older, tail = split(turns, window)
+    older, tail = split(turns, window, 3000)
 
     assert older == turns[: len(older)] and len(older) + len(tail) == len(turns)
     assert [turn.role for turn in tail] == ["assistant", "user"] * (len(tail) // 2)
