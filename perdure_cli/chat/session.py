@@ -7,12 +7,15 @@ from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
+from rich.console import Group
+
 from perdure.errors import Invalid, PerdureError, Unavailable
 from perdure.journal import entries as e
 from perdure.journal import messages as m
 from perdure.learning.skill_files import IN_WORKSPACE, found_in
 from perdure.schema.deltas import Delta
 from perdure.settings import load_settings
+from perdure.text import shorten
 from perdure_cli.chat import templates
 from perdure_cli.chat.commands import COMMANDS, about
 from perdure_cli.chat.conversation import Conversation
@@ -26,6 +29,7 @@ from perdure_cli.progress import BACKLOG, ways_on
 LOOK_SECONDS = 2
 GATHER_SECONDS = 0.1
 LAST_WORDS_SECONDS = 5
+SENT_SHOWN = 3
 _SLASH = re.compile(r"/([\w-]+)(?:\s+(.*))?", re.DOTALL)
 
 
@@ -41,6 +45,8 @@ class Session:
         self.editor = Editor(self._home / "chat-history", self._above, self.menu, self._interrupt)
         self._draft, self._teller = Draft(), Teller()
         self._asked: e.Request | None = None
+        self._unread: list[str] = []
+        """Messages that were sent, and that the job has yet to take from its inbox."""
         self._skills: dict[str, str] = {}
         self._stale, self._away = asyncio.Event(), False
         self._tasks: set[asyncio.Task[None]] = set()
@@ -79,11 +85,10 @@ class Session:
         return own | {name: what for name, what in (self._skills | files).items() if name not in own}
 
     def _above(self, width: int, height: int) -> list[str]:
-        painter, line = (
-            self.editor.painter,
-            status(self.conversation.job, self._asked.ask if self._asked else None, self._away, width),
-        )
-        return [*self._draft.lines(painter, width, height), "", *painter.lines(line, width)]
+        painter, asked = self.editor.painter, self._asked.ask if self._asked else None
+        sent = [plain(shorten(f"sent: {text}", width), "dim") for text in self._unread[-SENT_SHOWN:]]
+        foot = painter.lines(Group(*sent, status(self.conversation.job, asked, self._away, width)), width)
+        return [*self._draft.lines(painter, width, height - len(sent)), "", *foot]
 
     def _start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         async def reported() -> None:
@@ -123,7 +128,15 @@ class Session:
         elif self._asked:
             await self._rule(self._asked, line.text)
         else:
-            await self.conversation.say(line.text, line.typed)
+            await self._say(line.text, line)
+
+    async def _say(self, text: str, line: Line) -> None:
+        self._unread.append(line.typed)
+        try:
+            await self.conversation.say(text, line.typed)
+        except PerdureError:
+            del self._unread[-1:]
+            raise
 
     async def _slash(self, name: str, arguments: str, line: Line) -> None:
         talk = self.conversation
@@ -131,9 +144,9 @@ class Session:
             if answer := await command(self, arguments):
                 self.editor.show(plain(f"\n/{name}", "dim"), plain(answer) if isinstance(answer, str) else answer)
         elif file := templates.find(self._home, talk.folder).get(name):
-            await talk.say(templates.expand(file, arguments), line.typed)
+            await self._say(templates.expand(file, arguments), line)
         elif name in self._skills:
-            await talk.say(f"Open the skill `{name}`, and follow it. {arguments}".strip(), line.typed)
+            await self._say(f"Open the skill `{name}`, and follow it. {arguments}".strip(), line)
         else:
             near = "".join(f" Did you mean /{match}?" for match in get_close_matches(name, self.menu(), 1))
             raise Invalid(f"There is no /{name}.{near} /help lists the commands.")
@@ -179,6 +192,8 @@ class Session:
     def _note(self, entry: e.Entry) -> None:
         self._draft.clear()
         self._stale.set()
+        if isinstance(entry, e.Input) and isinstance(entry.message, m.Say):
+            del self._unread[:1]
         match entry:
             case e.Briefing():
                 self._skills = {name: card.description for name, card in entry.lessons.skills.items()}

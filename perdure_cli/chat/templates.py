@@ -25,6 +25,8 @@ def _files(folder: Path) -> list[Path]:
 def expand(file: Path, arguments: str) -> str:
     """`$1` to `$9` are words, quoted as in a shell, and `$ARGUMENTS` is all. With no such slot, they follow."""
     text = _FRONT_MATTER.sub("", _read(file)).strip()
+    if not text:
+        raise Invalid(f"{file} holds no prompt")
     numbers = [int(slot) for slot in _SLOT.findall(text) if slot.isdigit()]
     try:
         words = shlex.split(arguments) if numbers else []

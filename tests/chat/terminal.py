@@ -75,7 +75,7 @@ class Terminal:
     def ask(self, line, answer):
         """Returns once the turn is over."""
         self.enter(line)
-        self.shows(answer, "your turn")
+        eventually(lambda: "\nsent: " not in self.shows(answer, "your turn"))
 
     def resize(self, rows, columns):
         self.shows()

@@ -144,6 +144,7 @@ def test_nothing_is_lost_with_the_terminal_or_the_service(make_service, model, t
         eventually(slow.reached.is_set)
         chat.shows("Esc interrupts")
         chat.enter("STEER")
+        chat.shows("sent: STEER")
         eventually(lambda: [record["action"] for record in service.get("/v1/audit")["items"]].count("job.say") == 2)
         chat.process.kill(signal.SIGKILL)
     slow.release()
