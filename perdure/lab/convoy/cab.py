@@ -1,6 +1,7 @@
 """One truck's side of the convoy: its tools and its readings."""
 
 import json
+from datetime import timedelta
 from functools import partial
 from typing import Any, Literal
 
@@ -11,8 +12,8 @@ from perdure.lab.convoy.country import NEEDS, road
 from perdure.lab.convoy.radio import Radio
 from perdure.lab.convoy.truth import Truth
 from perdure.lab.facts import Nothing
+from perdure.lab.rig import DAWN
 from perdure.models.conversation import ToolSpec
-from perdure.run import now
 from perdure.schema.checks import Finding, WorldCheck
 from perdure.schema.teams import LedgerKind
 from perdure.tools.base import Context, Result, Tool
@@ -97,4 +98,5 @@ class Cab:
         return Result(f"Done, at tick {truth.tick}.")
 
     def _post(self, kind: LedgerKind, **data: Any) -> None:
-        self._radio.post(self._name, kind, self._truth.tick, now(), **data)
+        tick = self._truth.tick
+        self._radio.post(self._name, kind, tick, DAWN + timedelta(minutes=tick), **data)

@@ -89,6 +89,7 @@ def lessons(examples: Iterable[Example]) -> Iterator[tuple[Vector, str]]:
 def train(examples: Iterable[Example], seed: int = 0) -> Network:
     try:
         from sklearn.neural_network import MLPClassifier
+        from threadpoolctl import threadpool_limits
     except ImportError:
         raise Invalid("training needs scikit-learn: install Perdure with its `lab` extra") from None
     # Each situation counts once, so that the rare ones are learned as well as the usual.
@@ -96,7 +97,8 @@ def train(examples: Iterable[Example], seed: int = 0) -> Network:
     inputs, answers = np.array([seen for seen, _ in distinct.values()]), [move for _, move in distinct.values()]
     if len(set(answers)) < 3:
         raise Invalid("the set has too few examples to learn from")
-    model = MLPClassifier(LAYERS, alpha=1e-3, max_iter=400, tol=1e-5, random_state=seed).fit(inputs, answers)
+    with threadpool_limits(1):  # Matrices this small only wait for one another's threads.
+        model = MLPClassifier(LAYERS, alpha=1e-3, max_iter=400, tol=1e-5, random_state=seed).fit(inputs, answers)
     weights, bias = np.zeros((LAYERS[-1], len(MOVES))), np.full(len(MOVES), -1e4)  # A move never shown is never made.
     weights[:, model.classes_], bias[model.classes_] = model.coefs_[-1], model.intercepts_[-1]
     layers = [*zip(model.coefs_[:-1], model.intercepts_[:-1], strict=True), (weights, bias)]

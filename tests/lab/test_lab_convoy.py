@@ -1,0 +1,79 @@
+"""The convoy, training sets and the trained seat."""
+
+import json
+import subprocess
+from collections import Counter
+
+import pytest
+
+from perdure.lab.convoy import network
+from perdure.lab.convoy.country import DEPOT, FAR, NEEDS, ROADS, distances, neighbours
+from perdure.lab.convoy.runs import Convoy, Outing, replay, score
+from perdure.lab.convoy.truth import Truth
+from perdure.schema.examples import Example
+from perdure_cli.service.children import command
+from tests.harness.messages_api import call, say
+
+
+def totals(arm, seeds, **variants):
+    return sum((score(Outing(arm, seed, **variants))[0] for seed in seeds), Counter())
+
+
+def test_the_map_has_the_stated_shape_and_no_seed_cuts_a_village_off():
+    roads = frozenset(ROADS)
+    assert len(roads) == 12 and sum(NEEDS.values()) == 30
+    assert sorted(distances(roads, DEPOT)[village] for village in NEEDS) == [1, 2, 2, 3]
+    assert all(len(neighbours(roads, village)) >= 2 for village in NEEDS)
+    for truth in map(Truth, range(200)):
+        assert max(distances(roads - set(truth.closing), DEPOT)[village] for village in NEEDS) < FAR
+
+
+def test_each_fix_helps_and_a_warned_convoy_meets_a_lie_once_at_most():
+    seeds = range(5)
+    naive, warned, wary = (totals(arm, seeds) for arm in ("no_ledger", "shared_warnings", "wary"))
+    assert naive["lies_acted_on"] > warned["lies_acted_on"] > wary["lies_acted_on"]
+    assert warned["delivered"] == wary["delivered"] == 150 and naive["repeats"] and naive["wasted_trips"]
+    assert warned["road_lies"] <= len(seeds) and not (warned["repeats"] or wary["gauge_lies"])
+    assert totals("wary", range(2), breakdown=True, lossy=True)["delivered"] == 60
+
+
+async def test_a_lying_road_is_caught_by_the_control_layer_and_a_seed_replays_exactly():
+    seed = next(seed for seed in range(99) if Truth(seed).lying_road == "ash-depot")
+    convoy = Convoy(Outing("shared_warnings", seed))
+    await convoy.run()
+    assert sum(player.facts.tally["drive"].get("lied", 0) for player in convoy.players.values()) == 1
+    assert all(driver.mind.liars == {"ash-depot"} for driver in convoy.drivers.values())
+    assert await replay(Outing("ledger", seed)) == await replay(Outing("ledger", seed))
+
+
+def test_the_shipped_network_drives_as_the_planner_does_on_seeds_that_it_never_saw():
+    guided = totals("guided", range(5))
+    assert guided["delivered"] == 150 and guided["agreed"] >= 0.99 * guided["decisions"]
+    assert guided["planner_calls"] < 0.05 * guided["decisions"]
+
+
+@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
+def test_a_network_is_trained_from_an_exported_set(tmp_path):
+    lines = [line for seed in range(8) for line in score(Outing("wary", seed, export=True))[1]]
+    network.train(map(Example.model_validate_json, lines)).save(tmp_path / "small.npz")
+    counts = score(Outing("trained", 0, weights=tmp_path / "small.npz"))[0]
+    assert counts["delivered"] == 30 and counts["agreed"] == counts["decisions"]
+
+
+def test_the_command_prints_its_arms_as_json():
+    arguments = ("lab", "convoy", "--seeds", "2", "--first-seed", "7", "--arm", "wary", "--json")
+    assert json.loads(subprocess.check_output(command(*arguments)))["arms"]["wary"]["delivered"] == 60
+
+
+def test_a_production_job_exports_with_its_verdicts_and_the_api_replays_a_run(service, model):
+    script = model.script(say("Done."), call("write", path="a", content="1"), say("Now."))
+    job = service.run(script, checks=[{"kind": "file_exists", "path": "a"}])
+    examples = [json.loads(line) for line in service.cli("lab", "export", job["id"]).stdout.splitlines()]
+
+    assert [(each["sent_back"], each["outcome"]) for each in examples] == [
+        (True, "verified"),
+        *[(False, "verified")] * 2,
+    ]
+    assert examples[1]["calls"][0]["verdict"] == "landed" and "not done yet" in examples[1]["told"][0]
+    assert script.goal in examples[0]["system"]
+    assert not any(service.get("/v1/lab/convoy/wary/3")["frames"][-1]["needs"].values())
