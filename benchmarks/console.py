@@ -19,7 +19,7 @@ from tests.harness.messages_api import MessagesApi, call, say
 from tests.harness.service import Service
 
 JOBS, CYCLES, VIEWERS, ROUNDS = 10_000, 5000, 100, 5
-PACES = {"a model that takes 100 ms": (0.1, 40), "a model that takes no time": (0, 600)}
+PACES = {"a model that takes 100 ms": (0.1, 40), "a model that takes no time": (0, 300)}
 """Seconds for each reply, and how many cycles are timed."""
 
 

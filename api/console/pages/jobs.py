@@ -1,7 +1,8 @@
 """Jobs: listed, begun, watched and directed."""
 
+import asyncio
+import random
 import secrets
-import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from typing import Annotated, Any, Literal
@@ -103,17 +104,26 @@ async def follow(
         return length, event("parts", to_json(html).decode(), length)
 
     async def events() -> AsyncIterator[bytes]:
-        checked_at = time.monotonic()
         yield b"retry: 1000\n\n"
-        with suppress(PerdureError):
+        session = asyncio.create_task(_until_signed_out(request))
+        try:
             async with aclosing(caller.service.feeds.follow(job, after, parts, caller.scope, True)) as feed:
                 async for news in feed:
-                    if time.monotonic() - checked_at > RECHECK_SECONDS:
-                        await sessions.signed_in(request)
-                        checked_at = time.monotonic()
+                    if session.done():
+                        return
                     yield news
+        finally:
+            session.cancel()
 
     return EventSourceResponse(events(), ping=15, send_timeout=60)
+
+
+async def _until_signed_out(request: Request) -> None:
+    """Beside the stream and at uneven times, so that no news waits behind a crowd's queries."""
+    with suppress(PerdureError):
+        while True:
+            await asyncio.sleep(RECHECK_SECONDS * random.uniform(0.5, 0.9))
+            await sessions.signed_in(request)
 
 
 @router.get("/{job}/entries")
