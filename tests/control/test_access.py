@@ -50,6 +50,9 @@ def test_no_route_changes_anything_for_a_reader(service):
     writes = [(verb, path) for path in routes if path.startswith("/v1") for verb in routes[path] if verb != "get"]
     headers = {"Authorization": f"Bearer {token}"}
     answers = {route: service.http.request(*route, json={}, headers=headers).status_code for route in writes}
+    upload = {"data": {"job": '{"goal": "x"}'}, "files": {"files": ("a", b"")}, "headers": headers}
+    answers["post", "/v1/jobs/with-files"] = service.http.post("/v1/jobs/with-files", **upload).status_code
+    assert answers.pop(("post", "/v1/sign-in-links")) == 201  # The session that it begins is a reader's too.
     assert len(answers) > 15 and [route for route, status in answers.items() if status != 403] == []
 
 
