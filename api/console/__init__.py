@@ -2,6 +2,6 @@
 
 SECTIONS = frozenset(
     {"", "static", "sign-in", "sign-out", "jobs", "approvals", "proposals", "lore", "agents"}
-    | {"schedules", "teams", "secrets", "tokens", "audit"}
+    | {"schedules", "teams", "lab", "secrets", "tokens", "audit"}
 )
 """How its paths begin. Every other path is the API's, and takes no cookie."""

@@ -139,6 +139,7 @@ def furnish(service, model):
         "teams": "/teams",
         "new-team": "/teams/new",
         "team": f"/teams/{team}",
+        "lab": "/lab?seed=3",
         "secrets": "/secrets",
         "tokens": "/tokens",
         "audit": "/audit",

@@ -8,13 +8,13 @@ from contextlib import ExitStack
 import httpx
 import pytest
 
-from api.console.pages import access, agents, branches, home, jobs, schedules, teams
+from api.console import SECTIONS
+from api.console.pages import access, agents, branches, home, jobs, lab, schedules, teams
 from tests.console.scenery import sign_in_link
 from tests.harness.messages_api import call, held, say
 
-ROUTES = [
-    route for subject in (access, agents, branches, home, jobs, schedules, teams) for route in subject.router.routes
-]
+SUBJECTS = (access, agents, branches, home, jobs, lab, schedules, teams)
+ROUTES = [route for subject in SUBJECTS for route in subject.router.routes]
 
 
 def path_of(route):
@@ -36,6 +36,10 @@ def visit(service):
 
     with ExitStack() as clients:
         yield visitor
+
+
+def test_every_path_of_the_console_is_sent_to_it():
+    assert {route.path.split("/")[1] for route in ROUTES} <= SECTIONS
 
 
 def test_no_page_or_form_answers_a_stranger(visit):
