@@ -1,0 +1,42 @@
+"""The app's own data, read beside the page, where no barrier reaches."""
+
+import os
+
+from playwright.async_api import APIRequestContext
+
+from perdure import checks
+from perdure.checks.looking import HTTP_SECONDS
+from perdure.checks.scene import Scene
+from perdure.errors import Invalid
+from perdure.lab.memory import NoFolder
+from perdure.lab.web.adapter import Adapter, DataCheck
+from perdure.schema.checks import Finding, HttpCheck
+from perdure.workspace import Fetched
+
+
+class AppData(NoFolder):
+    """Where an `http` check makes its GET. It has the persona's cookies, and follows no redirect."""
+
+    def __init__(self, requests: APIRequestContext, adapter: Adapter, origin: str) -> None:
+        super().__init__()
+        self._requests, self._origin, self._reset = requests, origin, adapter.reset
+        self._headers = {"Authorization": f"Bearer {os.environ[adapter.token_env]}"} if adapter.token_env else {}
+        self.last: Fetched | None = None
+
+    async def reset(self) -> None:
+        if (status := (await self._fetch("POST", self._origin + self._reset, HTTP_SECONDS)).status) >= 300:
+            raise Invalid(f"POST {self._reset} answered {status}, so the app's data was not reset")
+
+    async def look(self, check: DataCheck) -> Finding:
+        fields = {"url": self._origin + check.path.replace(" ", "%20"), "status": check.status, "json": check.json_at}
+        return await checks.look(HttpCheck.model_validate(fields), Scene(self))
+
+    async def get(self, url: str, *, timeout: float) -> Fetched:
+        self.last = await self._fetch("GET", url, timeout)
+        return self.last
+
+    async def _fetch(self, method: str, url: str, seconds: float) -> Fetched:
+        answer = await self._requests.fetch(
+            url, method=method, headers=self._headers, max_redirects=0, timeout=seconds * 1000
+        )
+        return Fetched(answer.status, await answer.body())
