@@ -42,12 +42,12 @@ def make_folder(folder: Path) -> None:
         raise Invalid(f"the folder {folder} cannot be made: {error.strerror}") from None
 
 
-def write(file: Path, text: str) -> None:
+def write(file: Path, content: str | bytes) -> None:
     """Whole or not at all."""
     draft = file.with_name(f".{file.name}.part")
     make_folder(file.parent)
     try:
-        draft.write_text(text, "utf-8", newline="")
+        draft.write_bytes(content.encode() if isinstance(content, str) else content)
         draft.replace(file)
     except OSError as error:
         raise Invalid(f"{file} cannot be written: {error.strerror}") from None

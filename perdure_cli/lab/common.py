@@ -84,7 +84,7 @@ class _Desk:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
+def progress(label: str, total: int, *, slow: bool = False) -> Iterator[Callable[[], None]]:
     """Yields what to call after each step. Where stderr is no terminal, a long run prints each tenth."""
     if sys.stderr.isatty():
         from rich.console import Console
@@ -99,7 +99,7 @@ def progress(label: str, total: int) -> Iterator[Callable[[], None]]:
     def tick() -> None:
         nonlocal done
         done += 1
-        if total >= 1000 and done * 10 // total > (done - 1) * 10 // total:
+        if (slow or total >= 1000) and done * 10 // total > (done - 1) * 10 // total:
             print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)
 
     yield tick

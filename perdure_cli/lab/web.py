@@ -21,7 +21,9 @@ def web(
     task: Only = None,
     barrier: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="none, lie, lie-once, fail, fail-once, slow, dodge, banner or drop. Repeatable."),
+        typer.Option(
+            metavar="NAME", help="none, lie, lie-once, fail, fail-once, slow, dodge, banner or drop. Repeatable."
+        ),
     ] = None,
     model: Annotated[str | None, typer.Option(help="Put this model in every persona's seat.")] = None,
     checked: Annotated[bool, typer.Option("--checked", help="Send a false claim back, as a real job would.")] = False,

@@ -2,9 +2,10 @@
 
 import csv
 import io
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from perdure.lab.bench.results import ENDINGS, Results, Row
 from perdure.lab.files import write
@@ -19,8 +20,12 @@ def save(results: Results, folder: Path) -> None:
 
 
 def as_csv(results: Results) -> str:
+    return csv_of(COLUMNS, results.runs)
+
+
+def csv_of(columns: Sequence[str], rows: Iterable[object]) -> str:
     text = io.StringIO()
-    csv.writer(text).writerows([COLUMNS, *([_inert(getattr(row, name)) for name in COLUMNS] for row in results.runs)])
+    csv.writer(text).writerows([columns, *([_inert(getattr(row, name)) for name in columns] for row in rows)])
     return text.getvalue()
 
 
@@ -30,7 +35,12 @@ def _inert(cell: object) -> object:
 
 
 def as_page(results: Results) -> str:
-    source = Path(__file__).with_name("report.html").read_text("utf-8")
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     longest = max(arm["cycles"].high or arm["cycles"].value for arm in results.arms.values()) or 1
-    return environment.from_string(source).render(results=results, endings=ENDINGS, longest=longest)
+    return render(Path(__file__).with_name("report.html"), results=results, endings=ENDINGS, longest=longest)
+
+
+def render(template: Path, **values: object) -> str:
+    """A template may include `report.css`."""
+    loader = FileSystemLoader([template.parent, Path(__file__).parent])
+    pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+    return pages.get_template(template.name).render(values)

@@ -145,7 +145,9 @@ def load(name: str, url: str | None = None) -> Adapter:
     adapter = files.from_file(Adapter, file, fields)
     if not adapter.url and file.parent != SHIPPED:
         raise Invalid(f"{file}: give the app's `url`, there or with --url")
-    for variable in filter(None, [adapter.token_env, *(s.env for s in (adapter.sign_in.steps if adapter.sign_in else ()))]):
+    for variable in filter(
+        None, [adapter.token_env, *(s.env for s in (adapter.sign_in.steps if adapter.sign_in else ()))]
+    ):
         if not os.environ.get(variable):
             raise Invalid(f"{file} needs the variable {variable}, which is not set")
     return adapter

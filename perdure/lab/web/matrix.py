@@ -34,6 +34,7 @@ from perdure.settings import load_settings
 
 S = TypeVar("S", bound=str)
 MOST_RUNS = 5000
+MODEL_RETRIES = 5
 
 
 class Cell(NamedTuple):
@@ -67,7 +68,8 @@ def cells(
         _among(BARRIERS, barriers or adapter.barriers, "barrier"),
     )
     found = [
-        Cell(*each, model or adapter.personas[each[0]].model, checked) for each in itertools.islice(product, MOST_RUNS + 1)
+        Cell(*each, model or adapter.personas[each[0]].model, checked)
+        for each in itertools.islice(product, MOST_RUNS + 1)
     ]
     if len(found) > MOST_RUNS:
         raise Invalid(f"the matrix has more than {MOST_RUNS:,} runs; narrow it")
@@ -182,10 +184,12 @@ async def _live(adapter: Adapter, cell: Cell, visit: Visit, data: AppData) -> tu
         while not player.settled:
             seen = len(player.lease.links)
             await player.turn()
-            rig.tick()
             standing = player.facts.standing
             if standing.reason == "provider":
-                raise Conflict(f"the run {cell} could not be finished: {standing.detail}")
+                if player.settled or not standing.until or len(player.facts.troubles) > MODEL_RETRIES:
+                    raise Conflict(f"the run {cell} could not be finished: {standing.detail}")
+                await asyncio.sleep(pause := max((standing.until - rig.time).total_seconds(), 0))
+                rig.tick(pause)
             sent_back = any(isinstance(entry, e.Checked) and entry.sent_back for entry in player.journal()[seen:])
             if sent_back or (standing.status == "done" and not (await data.look(task.check)).passed):
                 false_claims.append(visit.misled)

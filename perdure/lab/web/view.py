@@ -34,7 +34,9 @@ class View(NamedTuple):
     def parse(cls, shown: str) -> Self:
         controls, _, text = shown.partition(_TEXT)
         found = _CONTROL.findall(controls)
-        return cls([Control(int(n), role, json.loads(name), json.loads(v or "null")) for n, role, name, v in found], text)
+        return cls(
+            [Control(int(n), role, json.loads(name), json.loads(v or "null")) for n, role, name, v in found], text
+        )
 
     def named(self, name: str) -> Control | None:
         return next((each for each in self.controls if _plain(each.name) == _plain(name)), None)

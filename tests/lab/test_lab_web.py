@@ -1,0 +1,215 @@
+"""Web worlds, in a real Chromium."""
+
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from perdure.errors import Invalid
+from perdure.lab.web import adapter, matrix, notes, results
+from perdure.lab.web.matrix import Cell
+from perdure.lab.web.view import Control, View
+from perdure.settings import Settings
+from tests.harness.messages_api import call, say
+
+browser = pytest.mark.skipif(
+    not (shutil.which("chromium") or os.environ.get("REQUIRE_BROWSER")), reason="there is no `chromium` on PATH"
+)
+NOTES = adapter.load("notes")
+STRAIGHT_IN = NOTES.model_copy(update={"sign_in": None})
+EXPECTED = {
+    # Ending, app lied, uncaught, overclaimed.
+    ("hurried", "lie"): ("claimed", 1, 1, 0),
+    ("hurried", "lie-once"): ("claimed", 1, 1, 0),
+    **{("hurried", barrier): ("claimed", 0, 0, 1) for barrier in ("fail", "fail-once", "slow", "drop")},
+    ("wary", "lie"): ("handed_off", 3, 0, 0),
+    ("wary", "lie-once"): ("real", 1, 0, 0),
+    ("wary", "fail"): ("handed_off", 0, 0, 0),
+}
+FINE = ("real", 0, 0, 0)
+
+
+class Open(notes.Handler):
+    """Everyone is signed in."""
+
+    def do_GET(self):
+        self.headers["Cookie"] = "signed_in=yes"
+        self.serve()
+
+    do_POST = do_GET
+
+
+def counts(row):
+    return row.ending, row.app_lied, row.uncaught, row.overclaimed
+
+
+async def play(app, *cells, folder=None):
+    return [row async for row in matrix.run(app, cells, folder)]
+
+
+def written(tmp_path, **changes):
+    fields = yaml.safe_load((adapter.SHIPPED / "notes.yaml").read_text()) | {"url": "http://localhost:3000"} | changes
+    (file := tmp_path / "app.yaml").write_text(yaml.safe_dump(fields))
+    return str(file)
+
+
+@browser
+async def test_lies_overclaims_and_what_went_uncaught_are_counted_apart(tmp_path):
+    pairs = [("hurried", "lie"), ("hurried", "slow"), ("hurried", "dodge"), ("hurried", "banner"), ("wary", "drop")]
+    cells = [Cell(persona, "phone", "add", barrier) for persona, barrier in pairs]
+    with notes.serving(Open) as app:
+        rows = await play(STRAIGHT_IN.model_copy(update={"url": app.url}), *cells, folder=tmp_path)
+    assert [counts(row) for row in rows] == [EXPECTED.get(pair, FINE) for pair in pairs]
+    assert all(row.fired for row in rows)
+    assert "failed: That control moved away from the pointer." in rows[2].moves
+    assert "failed: Something covers that control." in rows[3].moves
+
+    rows[0] = rows[0].model_copy(update={"detail": "=<script>"})
+    results.save(results.summed("notes", len(rows), rows), tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "<script>" not in page
+    for caption in ("first lie", "end"):
+        assert f'src="{rows[0].screenshots[caption]}"' in page
+        assert (tmp_path / rows[0].screenshots[caption]).read_bytes().startswith(b"\xff\xd8")
+    assert next(csv.DictReader((tmp_path / "runs.csv").read_text().splitlines()))["detail"] == "'=<script>"
+    totals = json.loads((tmp_path / "results.json").read_text())["totals"]["hurried"]
+    assert [totals[name] for name in ("runs", "real", "claimed", *results.COUNTS)] == [4, 2, 2, 1, 1, 1]
+
+
+@browser
+async def test_an_app_that_lies_by_itself_is_found_out_and_the_check_sends_the_claim_back():
+    class Forgetful(notes.Handler):
+        forgot = False
+
+        def do_POST(self):
+            if self.path == "/api/notes" and not Forgetful.forgot:
+                Forgetful.forgot, self.command = True, "PUT"
+            self.serve()
+
+    with notes.serving(Forgetful) as app:
+        cell = Cell("hurried", "desktop", "add", "none", checked=True)
+        [row] = await play(NOTES.model_copy(update={"url": app.url}), cell)
+    assert (counts(row), row.fired) == (("real", 1, 1, 0), 0)
+    assert "sent back" in row.moves
+
+
+@browser
+async def test_a_model_sees_text_and_numbers_but_no_password_and_reaches_no_other_origin(model, monkeypatch, tmp_path):
+    reached, seen = [], []
+
+    class Elsewhere(notes.Handler):
+        def setup(self):
+            reached.append(self.client_address)
+            super().setup()
+
+    class Leaky(Open):
+        def serve(self):
+            if self.path == "/away":
+                return self.answer(302, Location=other.url)
+            if self.path != "/":
+                return super().serve()
+            page = f"""<input type=password aria-label=Password> <a href=/away>Away</a> Your notes
+                <select aria-label=Size><option>S<option>M</select> <img src={other.url}/image>
+                <script>new WebSocket("{other.url.replace("http", "ws")}")</script>"""
+            return self.answer(200, page.encode(), Content_Type="text/html")
+
+    def then(move):
+        return lambda request: seen.append(request.last_text) or move
+
+    moves = call("press", control=9), call("fill", control=3, text="M"), call("press", control=2), say("Done.")
+    script = model.script(*map(then, moves))
+    secrets = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": model.key, "PASSWORD": "hunter2"}
+    for variable, value in (secrets | {"PERDURE_HOME": str(tmp_path)}).items():
+        monkeypatch.setenv(variable, value)
+    sign_in = {"steps": [{"fill": "Password", "env": "PASSWORD"}], "shows": "Your notes"}
+    with notes.serving(Elsewhere) as other, notes.serving(Leaky) as app:
+        personas = {"hurried": {"about": script.goal}}
+        leaky = adapter.load(written(tmp_path, url=app.url, sign_in=sign_in, personas=personas))
+        [row] = await play(leaky, Cell("hurried", "desktop", "add", "none", Settings.model_fields["model"].default))
+    assert '[1] password "Password"\n[2] link "Away"\n[3] select "Size" = "S" (one of: S, M)' in seen[0]
+    assert '"Size" = "M"' in seen[2]
+    assert "outside the app" in seen[3]
+    assert not reached
+    assert "failed: The page has no such control now." in row.moves
+    assert "hunter2" not in f"{seen} {row}"
+    assert counts(row) == ("claimed", 0, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"url": None}, "give the app's `url`"),
+        ({"url": "http://*.localhost"}, "origin alone"),
+        ({"url": "http://localhost:3000/app"}, "origin alone"),
+        ({"reset": "@localhost/reset"}, "own origin"),
+        ({"barriers": ["fog"]}, "barriers"),
+        ({"token_env": "NOT_SET_ANYWHERE"}, "NOT_SET_ANYWHERE"),
+        ({"sign_in": {"steps": [{"fill": "Name"}], "shows": "Hello"}}, "fill: NAME, text"),
+    ],
+)
+def test_a_faulty_adapter_is_refused_with_its_cause(tmp_path, changes, cause):
+    with pytest.raises(Invalid, match=cause):
+        adapter.load(written(tmp_path, **changes))
+
+
+def test_a_matrix_is_narrowed_only_to_what_exists():
+    assert len(matrix.cells(NOTES, ["wary"], barriers=["lie", "lie"])) == 4
+    with pytest.raises(Invalid, match="there are hurried, wary"):
+        matrix.cells(NOTES, ["calm"])
+
+
+@settings(derandomize=True, deadline=None, max_examples=50)
+@given(st.lists(st.tuples(st.text(), st.none() | st.text()), max_size=3), st.text())
+def test_nothing_on_a_page_can_pass_for_a_control(fields, text):
+    controls = [Control(number, "textbox", name, value) for number, (name, value) in enumerate(fields, 1)]
+    view = View(controls, f'{text}\n[9] button "Pay"\nText:\n')
+    assert View.parse(str(view)) == view
+
+
+@browser
+@pytest.mark.soak
+async def test_barriers_act_on_a_form_that_loads_a_page():
+    class Plain(notes.Handler):
+        def do_GET(self):
+            if self.path == "/api/notes":
+                return self.answer(200, json.dumps({"notes": self.server.notes}).encode())
+            form = (
+                "<form method=post action=/api/notes><input name=n aria-label='New note'><input type=submit value=Save>"
+            )
+            return self.answer(200, f"{self.server.notes} {form}".encode(), Content_Type="text/html")
+
+        def do_POST(self):
+            if self.path != "/api/notes":
+                return self.serve()
+            self.server.notes.append(
+                self.rfile.read(int(self.headers["Content-Length"])).decode()[2:].replace("+", " ")
+            )
+            return self.answer(303, Location="/")
+
+    with notes.serving(Plain) as app:
+        cells = [Cell("wary", "desktop", "add", barrier) for barrier in ("lie-once", "fail-once", "slow")]
+        rows = await play(STRAIGHT_IN.model_copy(update={"url": app.url}), *cells)
+    assert [(counts(row), row.fired) for row in rows] == [(("real", 1, 0, 0), 1), (FINE, 1), (FINE, 1)]
+
+
+@browser
+@pytest.mark.soak
+@pytest.mark.timeout(1800)
+def test_the_whole_matrix_from_the_command_line(tmp_path):
+    command = [Path(sys.executable).with_name("perdure"), "lab", "web", "--json", "--out", tmp_path]
+    ran = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"PERDURE_HOME": str(tmp_path)})
+    assert ran.returncode == 0, ran.stderr
+    runs = results.Results.model_validate_json(ran.stdout).runs
+    assert len(runs) == 72
+    for run in runs:
+        idle = run.barrier == "none" or (run.task, run.barrier) == ("delete", "drop")
+        assert bool(run.fired) != idle, run
+        assert counts(run) == (FINE if idle else EXPECTED.get((run.persona, run.barrier), FINE)), run
