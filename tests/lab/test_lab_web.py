@@ -44,7 +44,7 @@ class Open(notes.Handler):
         self.headers["Cookie"] = "signed_in=yes"
         self.serve()
 
-    do_POST = do_GET
+    do_POST = do_DELETE = do_GET
 
 
 def counts(row):
@@ -121,11 +121,12 @@ async def test_a_model_sees_text_and_numbers_but_no_password_and_reaches_no_othe
                 <script>new WebSocket("{other.url.replace("http", "ws")}")</script>"""
             return self.answer(200, page.encode(), Content_Type="text/html")
 
-    def then(move):
-        return lambda request: seen.append(request.last_text) or move
+    def decide(request):
+        seen.append(request.last_text)
+        return moves[request.turn]
 
     moves = call("press", control=9), call("fill", control=3, text="M"), call("press", control=2), say("Done.")
-    script = model.script(*map(then, moves))
+    script = model.script(decide)
     secrets = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": model.key, "PASSWORD": "hunter2"}
     for variable, value in (secrets | {"PERDURE_HOME": str(tmp_path)}).items():
         monkeypatch.setenv(variable, value)
@@ -141,6 +142,24 @@ async def test_a_model_sees_text_and_numbers_but_no_password_and_reaches_no_othe
     assert "failed: The page has no such control now." in row.moves
     assert "hunter2" not in f"{seen} {row}"
     assert counts(row) == ("claimed", 0, 0, 1)
+
+
+@browser
+@pytest.mark.soak
+async def test_pressing_next_through_many_pages_is_not_taken_for_a_loop():
+    class Wizard(Open):
+        def serve(self):
+            if self.path != "/":
+                return super().serve()
+            page = """<p id=at>0</p><button onclick="++at.textContent == 9 &&
+                fetch('/api/notes', {method: 'DELETE', body: 'Water the plants'}).then(r => r.text())">Next</button>"""
+            return self.answer(200, page.encode(), Content_Type="text/html")
+
+    tasks = {"delete": NOTES.tasks["delete"].model_copy(update={"steps": [adapter.Step(press="Next")] * 9})}
+    with notes.serving(Wizard) as app:
+        wizard = STRAIGHT_IN.model_copy(update={"url": app.url, "tasks": tasks})
+        [row] = await play(wizard, Cell("hurried", "desktop", "delete", "none"))
+    assert (counts(row), row.cycles) == (FINE, 10)
 
 
 @pytest.mark.parametrize(

@@ -77,12 +77,12 @@ class Tab:
         await self.page.mouse.click(x, y)
         await self.settle()
 
-    async def fill(self, number: int, text: str) -> None:
+    async def fill(self, number: int, text: str, keyboard: Callable[[str], str] = str) -> None:
         control, _ = await self._reach(number)
         if await control.evaluate("control => control.localName") == "select":
             await control.select_option(label=text, timeout=SETTLE_SECONDS * 1000)
         else:
-            await control.fill(text)
+            await control.fill(keyboard(text))
         await self.settle()
 
     async def settle(self) -> None:

@@ -29,6 +29,7 @@ class Visit:
         self.first_lie: bytes | None = None
         """A screenshot."""
         self._known, self._audited = data.last, (0, False)
+        self._screens: dict[str, int] = {}
 
     async def begin(self) -> None:
         await self._mischief.set_on(self._tab.page)
@@ -57,7 +58,7 @@ class Visit:
 
     async def fill(self, _: Context, control: int, text: str) -> Result:
         """Replace the text in the field with this number, or choose that option of a select."""
-        return await self._move(lambda: self._tab.fill(control, self._mischief.typed(text)))
+        return await self._move(lambda: self._tab.fill(control, text, self._mischief.typed))
 
     async def wait(self, _: Context) -> Result:
         """Give the page a moment."""
@@ -73,9 +74,11 @@ class Visit:
                 if await self._mischief.pass_time(lasts):
                     await self._tab.settle()
                 await act()
+                screen = self._screens.setdefault(str(await self._tab.read()), len(self._screens) + 1)
         except (ToolError, Error, TimeoutError) as error:
             return Result(cause(error), ok=False)
-        return Result(prompt("world_done"))
+        # The control layer refuses a call that keeps giving one result, yet Next on page after page is no loop.
+        return Result(prompt("web_done", screen=screen))
 
     async def _audit(self, says_saved: bool) -> None:
         """The app lied if it has just said that it saved, and its data is as it was. Barriers are not asked."""
