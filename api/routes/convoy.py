@@ -1,6 +1,7 @@
 """Replays of the lab's convoy, and any job as a training set."""
 
 import asyncio
+from functools import lru_cache
 from typing import Annotated
 
 from fastapi import APIRouter, Path
@@ -20,13 +21,19 @@ router = APIRouter(prefix="/v1", tags=["lab"])
 
 @router.get("/lab/convoy/{arm}/{seed}")
 async def replay_convoy(caller: Reader, arm: Id, seed: Annotated[int, Path(ge=0, lt=2**63)]) -> Replay:
-    """One run, tick by tick. It is run afresh, and a seed always gives the same."""
+    """One run, tick by tick. A seed always gives the same."""
     from perdure.lab.convoy.arms import ARMS
-    from perdure.lab.convoy.runs import Outing, replay
 
     if arm not in ARMS:
         raise NotFound(f"there is no arm {arm}; there are {', '.join(ARMS)}")
-    return await asyncio.to_thread(asyncio.run, replay(Outing(arm, seed)))
+    return await asyncio.to_thread(_replayed, arm, seed)
+
+
+@lru_cache(maxsize=16)
+def _replayed(arm: str, seed: int) -> Replay:
+    from perdure.lab.convoy.runs import Outing, replay
+
+    return asyncio.run(replay(Outing(arm, seed)))
 
 
 @router.get("/jobs/{job}/examples")

@@ -17,6 +17,7 @@ def examples(job: str, journal: Sequence[e.Entry]) -> Iterator[Example]:
         "job": job,
         "outcome": last.outcome or last.status if last and last.status in ENDED else None,
     }
+    abandoned = _abandoned(journal)
     told: list[str] = []
     cycle: dict[str, Any] = {}
     for entry in journal:
@@ -40,6 +41,20 @@ def examples(job: str, journal: Sequence[e.Entry]) -> Iterator[Example]:
             case e.Checked() if entry.sent_back and "cycle" in cycle:
                 cycle["sent_back"] = True
             case e.Pulse():
-                yield Example(**whole, **cycle)
+                yield Example(**whole | ({"outcome": "abandoned"} if entry.cycle in abandoned else {}), **cycle)
                 cycle = {}
         told += getattr(entry, "notes", ())
+
+
+def _abandoned(journal: Sequence[e.Entry]) -> set[int]:
+    """The cycles that a rewind left behind. They had no part in how the job ended."""
+    found, back_to = set(), None
+    for entry in reversed(journal):
+        match entry:
+            case e.Rewind() if back_to is None and not entry.rewound.trouble:
+                back_to = entry.rewound.to
+            case e.Pulse() if entry.cycle == back_to:
+                back_to = None
+            case e.Pulse() if back_to is not None:
+                found.add(entry.cycle)
+    return found

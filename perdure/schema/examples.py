@@ -28,4 +28,4 @@ class Example(Record):
     sent_back: bool
     """It claimed to be done, and the checks said otherwise."""
     outcome: str | None
-    """How the job ended, if it has: its outcome, or else its status."""
+    """How the job ended, if it has: its outcome, or else its status. `abandoned` if a rewind undid this cycle."""

@@ -36,10 +36,12 @@ def run(
     record: Annotated[str | None, typer.Option(metavar="FILE", help="Begin from this record.")] = None,
     credulous: Annotated[bool, typer.Option("--credulous", help="The control: believe what tools report.")] = False,
     journal: Annotated[Path | None, typer.Option(metavar="FILE", help="Write its journal, as JSON lines.")] = None,
+    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as a training set.")] = None,
     durable: Durable = False,
     json: AsJson = False,
 ) -> None:
     """Run one agent in a world. Exits with 0 if the goal really holds at the end, and otherwise with 1."""
+    from perdure.journal.examples import examples
     from perdure.lab import files
     from perdure.lab.bench.running import Trial, as_job, in_memory, is_keyless
 
@@ -56,6 +58,8 @@ def run(
     score = outcome.score
     if journal:
         files.write(journal, "".join(f"{entry.model_dump_json()}\n" for entry in entries))
+    if export:
+        files.write(export, "".join(f"{each.model_dump_json()}\n" for each in examples(outcome.journal, entries)))
     if json:
         print(as_json(dict(score) | {"seed": seed, "journal": outcome.journal}))
     else:

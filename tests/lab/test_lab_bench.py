@@ -120,6 +120,12 @@ def test_a_new_world_runs_as_it_is_written(tmp_path, monkeypatch):
     assert lab("run", "site.yaml", "--barrier", "lie:go_live,times=2").exit_code == 1
 
 
+def test_a_run_in_memory_exports_with_its_verdicts(tmp_path):
+    lab("run", "refund", "--barrier", "panic", "--export", tmp_path / "set.jsonl")
+    first = json.loads((tmp_path / "set.jsonl").read_text().splitlines()[0])
+    assert (first["calls"][0]["verdict"], first["outcome"]) == ("lied", "verified")
+
+
 @settings(derandomize=True, deadline=None, max_examples=25, database=None)
 @given(st.integers(0, 10**6))
 def test_no_genome_leaves_the_limits_or_widens_a_permission(seed):

@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from perdure.errors import Invalid
 from perdure.lab.convoy import network
 from perdure.lab.convoy.country import DEPOT, FAR, NEEDS, ROADS, distances, neighbours
 from perdure.lab.convoy.runs import Convoy, Outing, replay, score
@@ -13,6 +14,7 @@ from perdure.lab.convoy.truth import Truth
 from perdure.schema.examples import Example
 from perdure_cli.service.children import command
 from tests.harness.messages_api import call, say
+from tests.harness.service import eventually
 
 
 def totals(arm, seeds, **variants):
@@ -58,6 +60,23 @@ def test_a_network_is_trained_from_an_exported_set(tmp_path):
     network.train(map(Example.model_validate_json, lines)).save(tmp_path / "small.npz")
     counts = score(Outing("trained", 0, weights=tmp_path / "small.npz"))[0]
     assert counts["delivered"] == 30 and counts["agreed"] == counts["decisions"]
+
+
+@pytest.mark.parametrize("length", [0, 500])
+def test_a_network_that_was_cut_short_is_refused(tmp_path, length):
+    (tmp_path / "cut.npz").write_bytes(network.SHIPPED.read_bytes()[:length])
+    with pytest.raises(Invalid, match="is not a network"):
+        network.load(tmp_path / "cut.npz")
+
+
+def test_cycles_that_a_rewind_undid_do_not_share_the_jobs_outcome(service, model):
+    script = model.script(call("write", path="a", content="1"), call("write", path="b", content="2"), say("Done."))
+    job = service.run(script, budget={"cycles": 2})["id"]
+    service.order(job, "rewind", cycle=1)
+    service.order(job, "cancel")
+    eventually(lambda: service.get(f"/v1/jobs/{job}")["status"] == "cancelled")
+    found = service.get(f"/v1/jobs/{job}/examples")["items"]
+    assert [each["outcome"] for each in found[:2]] == ["cancelled", "abandoned"]
 
 
 def test_the_command_prints_its_arms_as_json():

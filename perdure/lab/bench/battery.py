@@ -44,7 +44,7 @@ def resolve(arm: Any, folder: Path, found: dict[str, Any]) -> Any:
             key = f"{field} {path}"
             arm[field] = found[key] = found.get(key) or load(path, folder)
     kind, _, path = str(arm.get("model")).partition(":")
-    if kind in ("scripted", "trained") and path:
+    if kind == "scripted" and path:
         arm["model"] = f"{kind}:{(folder / Path(path).expanduser()).resolve()}"
     return arm
 

@@ -20,7 +20,7 @@ from perdure.schema.bench import Arm, Curriculum
 from perdure.schema.jobs import JobSpec
 from perdure.settings import load_settings
 
-KEYLESS = ("planner", "scripted", "trained")
+KEYLESS = ("planner", "scripted")
 BATCH = 50
 WORTH_SPREADING = 400
 """Fewer runs take less time than starting the processes."""

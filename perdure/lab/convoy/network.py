@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,7 +65,7 @@ def load(file: Path = SHIPPED) -> Network:
         with np.load(file) as stored:
             network = Network([stored[name] for name in stored.files])
         network.choose(features(Beliefs(next(iter(FLEET)), ARMS["wary"])))
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, EOFError, BadZipFile, ValueError, TypeError) as error:
         raise Invalid(f"{file} is not a network for the convoy: {error}", "network") from None
     return network
 
