@@ -146,6 +146,21 @@ async def test_a_model_sees_text_and_numbers_but_no_password_and_reaches_no_othe
 
 @browser
 @pytest.mark.soak
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"sign_in": None}, "answered 303; the check needs"),
+        ({"reset": "/nowhere"}, "was not reset"),
+        ({"tasks": {"add": NOTES.tasks["add"].model_copy(update={"check": adapter.DataCheck(path="/")})}}, "nothing"),
+    ],
+)
+async def test_a_run_that_could_prove_nothing_is_refused(changes, cause):
+    with pytest.raises(Invalid, match=cause):
+        await play(NOTES.model_copy(update=changes), Cell("wary", "phone", "add", "none"))
+
+
+@browser
+@pytest.mark.soak
 async def test_pressing_next_through_many_pages_is_not_taken_for_a_loop():
     class Wizard(Open):
         def serve(self):

@@ -13,6 +13,8 @@ from perdure.lab.web.adapter import Adapter, DataCheck
 from perdure.schema.checks import Finding, HttpCheck
 from perdure.workspace import Fetched
 
+_SHUT_OUT = (302, 303, 307, 401, 403)
+
 
 class AppData(NoFolder):
     """Where an `http` check makes its GET. It has the persona's cookies, and follows no redirect."""
@@ -26,6 +28,13 @@ class AppData(NoFolder):
     async def reset(self) -> None:
         if (status := (await self._fetch("POST", self._origin + self._reset, HTTP_SECONDS)).status) >= 300:
             raise Invalid(f"POST {self._reset} answered {status}, so the app's data was not reset")
+
+    async def vet(self, check: DataCheck, task: str) -> None:
+        """A check that always holds would pass every claim, and one that is shut out would call every save a lie."""
+        if (await self.look(check)).passed:
+            raise Invalid(f"the check of the task {task} holds before anything is done, so it proves nothing")
+        if self.last and self.last.status in _SHUT_OUT and self.last.status != check.status:
+            raise Invalid(f"GET {check.path} answered {self.last.status}; the check needs a `sign_in` or a `token_env`")
 
     async def look(self, check: DataCheck) -> Finding:
         fields = {"url": self._origin + check.path.replace(" ", "%20"), "status": check.status, "json": check.json_at}

@@ -108,8 +108,7 @@ async def _play(browser: Browser, adapter: Adapter, origin: str, cell: Cell, fol
     ) as context:
         async with asyncio.timeout(3 * ANSWER_SECONDS):
             tab, data = await _arrive(context, adapter, origin)
-            if (await data.look(task.check)).passed:
-                raise Invalid(f"the check of the task {cell.task} holds before anything is done, so it proves nothing")
+            await data.vet(task.check, cell.task)
             mischief = Mischief(cell.barrier, adapter.saves, task.success)
             visit = Visit(tab, data, mischief, task, origin + task.page)
             await visit.begin()
