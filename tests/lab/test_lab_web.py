@@ -200,6 +200,11 @@ def test_a_matrix_is_narrowed_only_to_what_exists():
         matrix.cells(NOTES, ["calm"])
 
 
+def test_words_are_found_however_they_are_encoded_but_not_inside_others():
+    view = View([], "Unsaved changes\nENREGISTRE\u0301\u00a0ici 笔记已保存了")
+    assert [view.has(words) for words in ("saved", "enregistré ici", "已保存")] == [False, True, True]
+
+
 @settings(derandomize=True, deadline=None, max_examples=50)
 @given(st.lists(st.tuples(st.text(), st.none() | st.text()), max_size=3), st.text())
 def test_nothing_on_a_page_can_pass_for_a_control(fields, text):

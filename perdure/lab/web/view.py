@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from typing import NamedTuple, Self
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
@@ -42,9 +43,9 @@ class View(NamedTuple):
         return next((each for each in self.controls if _plain(each.name) == _plain(name)), None)
 
     def has(self, words: str) -> bool:
-        """As whole words: "Unsaved changes" does not say "saved"."""
-        return bool(re.search(rf"(?<!\w){re.escape(_plain(words))}(?!\w)", _plain(self.text)))
+        """As whole words: "Unsaved changes" does not say "saved". Scripts with no spaces match anywhere."""
+        return bool(re.search(rf"(?<!\w){re.escape(_plain(words))}(?!\w)", _plain(self.text), re.ASCII))
 
 
 def _plain(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
