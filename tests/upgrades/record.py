@@ -55,7 +55,7 @@ def take_every_turn(service, model):
     assert service.run(long, checks=CHECKS)["outcome"] == "verified"
 
     holds = [held(APPEND) for _ in range(3)]
-    signalled, cancelled, terminated = (service.submit(model.script(hold)) for hold in holds)
+    signalled, cancelled, terminated = (service.submit(model.script(hold, call("read", path="."))) for hold in holds)
     assert all(hold.reached.wait(60) for hold in holds)
     temporal("signal", signalled, "--name=pause")
     holds[0].release()
@@ -69,8 +69,17 @@ def take_every_turn(service, model):
 
 
 def start_the_other_workflows(service, model):
-    """A tool's trial, a schedule's ring, and a notification, which the model's stand-in turns away."""
+    """A tool's trial, an evolution, a schedule's ring, and a notification, which the model's stand-in turns away."""
     service.put("/v1/agents/default/tools/two", {"description": "Two.", "source": TOOL, "tests": [{"expected": 2}]})
+    spec = {
+        "situations": [{"world": "service-repair"}],
+        "population": 4,
+        "generations": 2,
+        "seeds": 1,
+        "limits": {"regulators": ["colony"]},
+    }
+    evolution = service.post("/v1/evolutions", spec)["id"]
+    eventually(lambda: service.get(f"/v1/evolutions/{evolution}")["ended_at"], timeout=120)
     service.put("/v1/notifiers/nobody", {"url": f"{model.url}/nobody"})
     service.post("/v1/notifiers/nobody/test")
     script = model.script(say("done"))

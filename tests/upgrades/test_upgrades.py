@@ -21,14 +21,15 @@ from tests.upgrades.record import HERE, HOST, reply
 HISTORIES = sorted(HERE.glob("format-*/*.json"))
 
 
+def defined():
+    modules = [importlib.import_module(f"workflows.{found.name}") for found in pkgutil.iter_modules(workflows.__path__)]
+    return {it for module in modules for it in vars(module).values() if hasattr(it, "__temporal_workflow_definition")}
+
+
 def replayer():
     """Workers run workflows outside Temporal's sandbox, for speed. This is where they are held to its rules."""
-    modules = [importlib.import_module(f"workflows.{found.name}") for found in pkgutil.iter_modules(workflows.__path__)]
-    defined = {
-        it for module in modules for it in vars(module).values() if hasattr(it, "__temporal_workflow_definition")
-    }
     restrictions = SandboxRestrictions.default.with_passthrough_modules("activities", "perdure")
-    return Replayer(workflows=list(defined), workflow_runner=SandboxedWorkflowRunner(restrictions=restrictions))
+    return Replayer(workflows=list(defined()), workflow_runner=SandboxedWorkflowRunner(restrictions=restrictions))
 
 
 def history(text):
@@ -42,6 +43,7 @@ async def test_every_recorded_history_replays():
             yield history(file.read_text())
 
     assert not (await replayer().replay_workflows(recorded())).replay_failures
+    assert {file.stem.partition("-")[2] for file in HISTORIES} >= {workflow.__name__ for workflow in defined()}
     everything = "".join(file.read_text() for file in HISTORIES)
     for event in ("CONTINUED_AS_NEW", "SIGNALED", "CANCELED", "FAILED", "COMPLETED", "TERMINATED"):
         assert f"EVENT_TYPE_WORKFLOW_EXECUTION_{event}" in everything
