@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from perdure.journal.catalog import Listing, Shelf, unwrapped
 from perdure.models.conversation import Call, ToolSpec
 from perdure.schema.agents import AgentSpec
+from perdure.schema.jobs import JobSpec
 from perdure.tools.finding import find_tools, ranked
 from perdure.tools.offering import offered
 from tests.harness.messages_api import call, say
@@ -48,7 +49,7 @@ def test_search_finds_one_tool_among_hundreds():
 
 def prefix(*specs):
     shelf = Shelf(tools={spec.name: Listing(spec=spec, ref="") for spec in specs})
-    facts = SimpleNamespace(shelves={"own": shelf}, agent=AgentSpec())
+    facts = SimpleNamespace(shelves={"own": shelf}, agent=AgentSpec(), job=JobSpec(goal="Any."))
     return offered(SimpleNamespace(facts=facts), [find_tools.spec], 200_000)
 
 

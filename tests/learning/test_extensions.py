@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 from textwrap import dedent
 
+import psutil
 import pytest
 
 from tests.harness.messages_api import call, say
@@ -205,6 +206,7 @@ def test_a_rewrite_outlasts_a_crash_and_a_reload_reaches_every_worker(make_servi
     assert [entry["arguments"] for entry in service.journal(job, "hook")] == [asked]
     assert Path(found["workspace"], "out").read_text() == asked["command"].split()[1] + "\n"
 
-    eventually(lambda: len(service.workers()) == 2 and len(service.get("/v1/extensions")["items"]) == 3)
+    eventually(lambda: [psutil.pid_exists(worker["pid"]) for worker in service.workers()] == [True, True])
+    eventually(lambda: len(service.get("/v1/extensions")["items"]) == 3)
     put(service, "dice", "@extension.command\ndef roll(): ...")
     assert [process["extensions"][0]["offers"] for process in reload(service)] == [{"commands": ["roll"]}] * 3

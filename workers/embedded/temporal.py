@@ -102,7 +102,7 @@ class Temporal:
         """Last time's if they are free, so that bookmarks keep working."""
         file = self._settings.home / PORTS_FILE
         last = json.loads(file.read_text()) if file.exists() else _USUAL_PORTS
-        return free_port(last[0], _USUAL_PORTS[0]), free_port(last[1], _USUAL_PORTS[1])
+        return free_port(last[0]), free_port(last[1])
 
     def _launch(self, port: int, ui_port: int) -> None:
         self.stop()
