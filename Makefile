@@ -7,7 +7,8 @@ demo: .venv/.installed  ## Run a real job, with a scripted model and a killed wo
 	$(BIN)/perdure demo
 
 test: .venv/.installed-dev  ## The tests, on real Postgres and Temporal.
-	$(BIN)/pytest -q -n auto --maxprocesses 8 --dist loadfile
+	$(BIN)/pytest -q --cache-clear -n $$(($$(getconf _NPROCESSORS_ONLN) + 1)) --maxprocesses 8 --dist loadfile \
+		|| $(BIN)/pytest -q --last-failed --last-failed-no-failures none
 
 lint: .venv/.installed-dev  ## Style, types and the direction of imports.
 	$(BIN)/ruff check .

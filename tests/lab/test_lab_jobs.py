@@ -71,6 +71,7 @@ def test_a_release_waits_for_a_person_until_the_record_has_earned_it(service, mo
     assert job()["status"] == "done"
     assert [case["stage"] for case in service.get(f"/v1/agents/{agent}/record")["cases"]] == [3, 4]
     service.order(first["id"], "cancel")
+    eventually(lambda: service.job(first["id"])["ended_at"])  # Its case is written as it ends.
 
     service.put(f"/v1/agents/{agent}/record", {"regulator": "self-model", "cases": []})
     assert job()["reason"] == "approval"

@@ -160,6 +160,8 @@ def test_a_receiver_that_is_gone_is_given_up_until_someone_asks_again(service, s
     schedule.notify(receiver)
     sent = service.post(f"{path}/test")
     eventually(lambda: service.get(f"{path}/history")["items"][0]["status"] == "failed")
+    # A retry that meets the old workflow still closing would wait a minute for its next offer.
+    eventually(lambda: "COMPLETED" in service.temporal("workflow", "describe", f"-wnotification-{sent['id']}").stdout)
     receiver.status = 200
     assert service.post(f"{path}/retry")["items"] == [sent["id"]]
     assert [told["id"] for told in eventually(receiver.taken)] == [sent["id"]]
