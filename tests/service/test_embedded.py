@@ -1,5 +1,6 @@
 """The embedded servers, each alone."""
 
+import json
 import os
 import signal
 import socket
@@ -117,6 +118,8 @@ def test_temporal_survives_a_killed_first_start_and_keeps_its_state_and_ports(tm
             start = ["start", "--type=T", "--task-queue=q", "--workflow-id=kept", '--search-attribute=PerdureAgent="a"']
             temporal(first, *start)
             os.kill(process.pid, signal.SIGKILL)
+            held = json.loads((tmp_path / PORTS_FILE).read_text())
+            eventually(lambda: [free_port(port) for port in held] == held)  # Its threads take a moment to die.
             with started(Temporal(settings)) as second:
                 assert (second.address, second.ui_url) == (first.address, first.ui_url)
                 eventually(lambda: "kept" in temporal(second, "list", "--query=PerdureAgent='a'"))
