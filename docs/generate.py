@@ -32,7 +32,8 @@ def fields(model):
         value = None if field.default is PydanticUndefined else to_jsonable_python(field.default)
         return "required" if field.is_required() else f"`{json.dumps(value)}`" if value not in (None, [], {}) else ""
 
-    rows = ((f"`{name}`", default(field), field.description or "") for name, field in model.model_fields.items())
+    meanings = {name: each.get("description", "") for name, each in model.model_json_schema()["properties"].items()}
+    rows = ((f"`{name}`", default(field), meanings[name]) for name, field in model.model_fields.items())
     return table(["name", "default", "meaning"], rows)
 
 

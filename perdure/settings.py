@@ -10,12 +10,13 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from perdure.errors import Invalid
+from perdure.schema.docstrings import describe_fields
 from perdure.schema.models import Endpoints
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix="PERDURE_", env_ignore_empty=True, extra="forbid", use_attribute_docstrings=True
+        env_prefix="PERDURE_", env_ignore_empty=True, extra="forbid", json_schema_extra=describe_fields
     )
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("perdure"))

@@ -7,7 +7,7 @@ import typer
 
 from perdure_cli import bundles
 from perdure_cli.common import AsJson, Reason, as_json, as_yaml, listing, say, subcommands, with_client
-from perdure_cli.run import anchored
+from perdure_cli.job_options import anchored
 
 group = subcommands("agent", "Make, change and pause agents.")
 
@@ -35,8 +35,8 @@ def set_agent(
     from perdure.documents import read_document
 
     flags = {
-        "model": anchored(model, Path()),
-        "fallback": fallback and [anchored(each, Path()) for each in fallback],
+        "model": anchored(model),
+        "fallback": fallback and [anchored(each) for each in fallback],
         "role": role[0] if role and len(role) == 1 else role,
         "persona": persona,
         "tools": tool,

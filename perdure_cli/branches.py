@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,8 +9,9 @@ import typer
 from perdure.errors import Invalid
 from perdure.text import shorten
 from perdure_cli.common import AsJson, JobId, Reason, as_json, remark, say, with_client
+from perdure_cli.job_options import anchored
 from perdure_cli.jobs import Watch, direct
-from perdure_cli.run import anchored
+from perdure_cli.summary import spend_of, state_of
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -33,7 +33,7 @@ def fork(
     json: AsJson = False,
 ) -> None:
     """Start a new job from after a cycle of another, with its files as they were."""
-    fields = {"steer": steer, "model": anchored(model, Path()), "budget": {"usd": usd}, "paused": paused}
+    fields = {"steer": steer, "model": anchored(model), "budget": {"usd": usd}, "paused": paused}
     direct(lambda client: client.branches.fork(*_split(point, cycle), **fields), json, watch=watch, starts_work=True)
 
 
@@ -166,7 +166,6 @@ def _compared(found: "Comparison") -> Iterator[str]:
 
 
 def drawn(branches: list["Branch"], parent: str | None, indent: str) -> Iterator[str]:
-    from perdure_cli.progress import spend_of, state_of
 
     for branch in (branch for branch in branches if branch.parent == parent):
         job = branch.job

@@ -1,14 +1,15 @@
 """The commands that read and direct jobs."""
 
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from perdure.text import shorten
+from perdure.text import head_and_tail, shorten
 from perdure_cli.common import AsJson, JobId, as_json, listing, remark, say, with_client
-from perdure_cli.run import anchored
+from perdure_cli.job_options import anchored
+from perdure_cli.run import until_settled
+from perdure_cli.summary import conclude, state_of, summary
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -24,7 +25,6 @@ def jobs(
     json: AsJson = False,
 ) -> None:
     """List jobs, newest first."""
-    from perdure_cli.progress import state_of
 
     wanted: Any = status
     listing(
@@ -45,8 +45,6 @@ def jobs(
 
 def show(job: JobId, json: AsJson = False) -> None:
     """Show a job: its status and why, checks, spend and result."""
-    from perdure.text import head_and_tail
-    from perdure_cli.progress import summary
 
     found = with_client(lambda client: client.job(job))
     if json:
@@ -119,7 +117,7 @@ def budget(
 
 def model(job: JobId, name: str, watch: Watch = False, json: AsJson = False) -> None:
     """Have a job go on with another model. Its conversation and its work are kept."""
-    direct(lambda client: client.set_model(job, anchored(name, Path())), json, watch=watch, starts_work=True)
+    direct(lambda client: client.set_model(job, anchored(name)), json, watch=watch, starts_work=True)
 
 
 def end(job: JobId, json: AsJson = False) -> None:
@@ -158,12 +156,11 @@ def direct(
     settle: bool = False,
     starts_work: bool = False,
 ) -> None:
-    from perdure_cli.progress import conclude, follow, state_of
 
     async def give(client: "Client") -> "Job":
         job = await order(client)
         if watch:
-            return await (client.wait(job.id) if json else follow(client, job))
+            return await until_settled(client, job, json)
         return await client.wait(job.id, timeout=2) if settle else job
 
     job = with_client(give, starts_work=starts_work)

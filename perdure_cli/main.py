@@ -1,5 +1,6 @@
 """The command's table of contents, and its exit codes. Every command imports what it needs only when called."""
 
+import gc
 import io
 import os
 import sys
@@ -30,6 +31,7 @@ from perdure_cli import (
     roles,
     run,
     schedules,
+    startup,
     teams,
     tools,
     upkeep,
@@ -103,6 +105,7 @@ def _options(
 
 
 def main() -> None:
+    startup.hurry()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A model's words may be beyond the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -118,4 +121,5 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
+    gc.freeze()  # Or the interpreter would walk every object on its way out.
     sys.exit(code)

@@ -177,7 +177,7 @@ def read_memories(file: Path) -> list["MemorySpec"]:
     import json
     from collections import Counter
 
-    from perdure.client.connection import validated
+    from perdure.schema.base import validated
     from perdure.schema.memory import MemorySpec
 
     try:

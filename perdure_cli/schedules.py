@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perdure.errors import Invalid
-from perdure_cli import templates as t
 from perdure_cli.common import AsJson, as_json, as_yaml, listing, say, subcommands, with_client
+from perdure_cli.job_options import JobOptions, given, with_job_options, with_this_shell
 from perdure_cli.jobs import Watch, watch
 
 if TYPE_CHECKING:
@@ -21,10 +21,10 @@ group = subcommands("schedule", "Run a goal at set times.")
 
 
 @group.command("set")
+@with_job_options
 def set_schedule(
     name: str,
-    goal: Annotated[str | None, typer.Argument(help="What each run is to achieve.")] = None,
-    file: t.File = None,
+    job: JobOptions,
     cron: Annotated[str | None, typer.Option(help="Such as '30 7 * * mon-fri' or @daily.")] = None,
     every: Annotated[str | None, typer.Option(metavar="SPAN", help="Such as 90s, 15m, 6h or 1d.")] = None,
     timezone: Annotated[str | None, typer.Option(help="Such as Europe/Berlin.", show_default="UTC")] = None,
@@ -33,31 +33,23 @@ def set_schedule(
     catch_up_within: Annotated[str | None, typer.Option(metavar="SPAN", help="Start no run later than this.")] = None,
     precheck: Annotated[str | None, typer.Option(metavar="CMD", help="Exit code 1 ends a run quietly.")] = None,
     until_passed: Annotated[bool, typer.Option("--until-passed", help="Stop once the checks pass.")] = False,
-    check: t.Checks = None,
-    workspace: t.Folder = None,
-    agent: str | None = None,
-    model: str | None = None,
-    network: t.Network = False,
-    secret: t.Secrets = None,
-    usd: t.Usd = None,
     json: AsJson = False,
 ) -> None:
     """Make a schedule, or replace one. Flags override the file."""
-    from perdure.client.connection import validated
+    from perdure.schema.base import validated
     from perdure.schema.schedules import ScheduleSpec
 
-    flags = {"goal": goal, "agent": agent, "network": network, "secrets": secret}
-    fields = t.document(file, checks=check, workspace=workspace, model=model, usd=usd, **flags)
+    fields = job.fields()
     if "job" not in fields:
         raise Invalid('give a goal, as in: perdure schedule set digest "summarise the news" --cron "0 8 * * *"')
     if cron or every:
         fields |= {"cron": cron, "every_seconds": _seconds(every, "--every")}
-    fields |= t.given(timezone=timezone, overlap=overlap, catch_up=catch_up, precheck=precheck)
-    fields |= t.given(catch_up_seconds=_seconds(catch_up_within, "--catch-up-within"), until_passed=until_passed)
+    fields |= given(timezone=timezone, overlap=overlap, catch_up=catch_up, precheck=precheck)
+    fields |= given(catch_up_seconds=_seconds(catch_up_within, "--catch-up-within"), until_passed=until_passed)
     spec = validated(ScheduleSpec, fields)
 
     async def put(client: "Client") -> "Schedule":
-        return await client.schedules.put(name, **await t.completed(client, spec))
+        return await client.schedules.put(name, **await with_this_shell(client, spec))
 
     _tell(with_client(put, starts_work=True), json)
 

@@ -8,6 +8,7 @@ import typer
 
 from perdure_cli.common import AsJson, as_json, listing, say, subcommands, table, with_client
 from perdure_cli.jobs import direct
+from perdure_cli.summary import spend_of, state_of
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -54,7 +55,6 @@ def run(
 @group.command("list")
 def list_teams(json: AsJson = False) -> None:
     """List teams, newest first."""
-    from perdure_cli.progress import state_of
 
     columns = {"TEAM": lambda job: job.id, "STATUS": state_of, "GOAL": lambda job: job.goal}
     listing(lambda client: client.teams.list(), columns, json=json, limit=100, empty="No teams.")
@@ -64,7 +64,6 @@ def list_teams(json: AsJson = False) -> None:
 def show(team: TeamId, json: AsJson = False) -> None:
     """Show a team's jobs and its board."""
     from perdure.text import shorten
-    from perdure_cli.progress import spend_of, state_of
 
     found = with_client(lambda client: client.teams.get(team))
     if json:

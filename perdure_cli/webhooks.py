@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perdure.errors import Invalid
-from perdure_cli import templates as t
 from perdure_cli.common import AsJson, as_json, listing, remark, say, subcommands, with_client
-from perdure_cli.run import Many
+from perdure_cli.job_options import JobOptions, Many, given, with_job_options, with_this_shell
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -19,33 +18,25 @@ notifier = subcommands("notifier", "Tell Slack or another system of jobs and sch
 
 
 @hook.command("set")
+@with_job_options
 def set_hook(
     name: str,
-    goal: Annotated[str | None, typer.Argument(help="What the job that each call starts is to achieve.")] = None,
-    file: t.File = None,
+    job: JobOptions,
     wake: Annotated[str | None, typer.Option(metavar="JOB", help="Send calls to this job instead.")] = None,
     auth: Annotated[str | None, typer.Option(metavar="signature|github|bearer", show_default="signature")] = None,
-    check: t.Checks = None,
-    workspace: t.Folder = None,
-    agent: str | None = None,
-    model: str | None = None,
-    network: t.Network = False,
-    secret: t.Secrets = None,
-    usd: t.Usd = None,
     json: AsJson = False,
 ) -> None:
     """Make a hook and print its secret, this once; or replace one, which keeps its secret."""
-    from perdure.client.connection import validated
+    from perdure.schema.base import validated
     from perdure.schema.webhooks import HookSpec
 
-    flags = {"goal": goal, "agent": agent, "network": network, "secrets": secret}
-    fields = t.document(file, checks=check, workspace=workspace, model=model, usd=usd, **flags)
-    if not (fields := fields | t.given(wake=wake, auth=auth)).keys() & {"job", "wake"}:
+    fields = job.fields() | given(wake=wake, auth=auth)
+    if not fields.keys() & {"job", "wake"}:
         raise Invalid("give a goal for each call to start, or --wake JOB")
     spec = validated(HookSpec, fields)
 
     async def put(client: "Client") -> tuple["Hook", str]:
-        return await client.hooks.put(name, **await t.completed(client, spec)), client.connection.url
+        return await client.hooks.put(name, **await with_this_shell(client, spec)), client.connection.url
 
     made, url = with_client(put, starts_work=True)
     _announce(made, f"Hook {name} takes POST {url}{made.path} ({made.auth}).", made.secret, json)
@@ -97,7 +88,7 @@ def set_notifier(
 ) -> None:
     """Make a notifier and print the secret that it signs with, this once; or replace one."""
     url = url or (typer.prompt("URL", hide_input=True) if sys.stdin.isatty() else sys.stdin.read())
-    fields = t.given(url=url.strip("\ufeff \r\n"), events=event, agent=agent, schedule=schedule)
+    fields = given(url=url.strip("\ufeff \r\n"), events=event, agent=agent, schedule=schedule)
     made = with_client(lambda client: client.notifiers.put(name, **fields), starts_work=True)
     _announce(made, f"Notifier {name} posts to {made.origin}. Try `perdure notifier test {name}`.", made.secret, json)
 

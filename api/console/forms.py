@@ -7,9 +7,8 @@ from typing import Annotated, Any
 from fastapi import Depends, Request
 from starlette.datastructures import FormData, UploadFile
 
-from perdure.client.connection import validated
 from perdure.errors import Invalid, NotFound
-from perdure.schema.base import Name, Spec
+from perdure.schema.base import Name, Spec, validated
 from perdure.text import clean
 
 

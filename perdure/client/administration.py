@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from perdure.client.connection import Connection, route, validated
+from perdure.client.connection import Connection, route
 from perdure.schema.access import Scope, Secret, Token
 from perdure.schema.agents import Agent, AgentChange
 from perdure.schema.approvals import Approval, ApprovalStatus, Decision
-from perdure.schema.base import Page
+from perdure.schema.base import Page, validated
 
 
 @dataclass(frozen=True)

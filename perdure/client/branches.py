@@ -4,8 +4,8 @@ import uuid
 from dataclasses import dataclass
 from typing import Any
 
-from perdure.client.connection import Connection, route, validated
-from perdure.schema.base import Page
+from perdure.client.connection import Connection, route
+from perdure.schema.base import Page, validated
 from perdure.schema.branches import Branch, Comparison, ForkSpec, Integrity, Merge, Note, NoteSpec, RewindSpec
 from perdure.schema.jobs import Job
 

@@ -1,44 +1,60 @@
-"""Submitting, following and directing jobs."""
+"""Submitting, following and directing jobs. Other subjects are imported when first used, so commands start quickly."""
+
+from __future__ import annotations
 
 import asyncio
+import pkgutil
 import time
 import uuid
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
 
 import httpx
 from pydantic import BaseModel
 
 from perdure import attachments
-from perdure.client.administration import Agents, Approvals, Secrets, Tokens
-from perdure.client.branches import Branches
-from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route, validated
-from perdure.client.conversations import Conversations
-from perdure.client.extensions import Extensions
-from perdure.client.lab import Lab
-from perdure.client.learning import Learning
-from perdure.client.lore import Proposals, Rules
-from perdure.client.memories import Collections, Memories
-from perdure.client.roles import Roles
-from perdure.client.teams import Teams
-from perdure.client.timing import Hooks, Notifiers, Schedules
-from perdure.client.tools import Tools
+from perdure.client.connection import CheckLike, Connection, as_checks, checked, persist, route
 from perdure.errors import Unavailable, Unfinished
-from perdure.journal.entries import ENTRY, Entry
-from perdure.schema.access import AuditRecord, SignInLink
-from perdure.schema.agents import Worker
-from perdure.schema.base import Page
+from perdure.schema.base import Page, validated
 from perdure.schema.deltas import Delta
-from perdure.schema.examples import Example
 from perdure.schema.jobs import BudgetChange, ItemSpec, Job, JobSpec, Rejection, Status, Steering, Stepping
 from perdure.schema.models import ModelChange
-from perdure.schema.queries import Answer, Query
 from perdure.settings import load_settings
 
+if TYPE_CHECKING:
+    from perdure.client.administration import Agents, Approvals, Secrets, Tokens
+    from perdure.client.branches import Branches
+    from perdure.client.conversations import Conversations
+    from perdure.client.extensions import Extensions
+    from perdure.client.lab import Lab
+    from perdure.client.learning import Learning
+    from perdure.client.lore import Proposals, Rules
+    from perdure.client.memories import Collections, Memories
+    from perdure.client.roles import Roles
+    from perdure.client.teams import Teams
+    from perdure.client.timing import Hooks, Notifiers, Schedules
+    from perdure.client.tools import Tools
+    from perdure.journal.entries import Entry
+    from perdure.schema.access import AuditRecord
+    from perdure.schema.agents import Worker
+    from perdure.schema.examples import Example
+    from perdure.schema.queries import Answer
+
+T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
+
+
+class _Part(Generic[T]):
+    """An attribute that makes the class `MODULE:NAME` of this package, on the client's connection."""
+
+    def __init__(self, name: str) -> None:
+        self._name = f"perdure.client.{name}"
+
+    def __get__(self, client: Client | None, owner: type) -> T:
+        return cast(T, pkgutil.resolve_name(self._name)(client.connection) if client else self)
 
 
 class Client:
@@ -46,6 +62,24 @@ class Client:
 
     `wait`, `run` and `events` ride out an outage of up to `patience` seconds, such as a restart of the service.
     """
+
+    agents: _Part[Agents] = _Part("administration:Agents")
+    approvals: _Part[Approvals] = _Part("administration:Approvals")
+    branches: _Part[Branches] = _Part("branches:Branches")
+    collections: _Part[Collections] = _Part("memories:Collections")
+    conversations: _Part[Conversations] = _Part("conversations:Conversations")
+    extensions: _Part[Extensions] = _Part("extensions:Extensions")
+    hooks: _Part[Hooks] = _Part("timing:Hooks")
+    lab: _Part[Lab] = _Part("lab:Lab")
+    lore: _Part[Rules] = _Part("lore:Rules")
+    notifiers: _Part[Notifiers] = _Part("timing:Notifiers")
+    proposals: _Part[Proposals] = _Part("lore:Proposals")
+    roles: _Part[Roles] = _Part("roles:Roles")
+    schedules: _Part[Schedules] = _Part("timing:Schedules")
+    secrets: _Part[Secrets] = _Part("administration:Secrets")
+    teams: _Part[Teams] = _Part("teams:Teams")
+    tokens: _Part[Tokens] = _Part("administration:Tokens")
+    tools: _Part[Tools] = _Part("tools:Tools")
 
     def __init__(
         self,
@@ -57,23 +91,6 @@ class Client:
     ) -> None:
         self.connection = Connection(load_settings(url=url, token=token), transport)
         self._patience = patience
-        self.agents = Agents(self.connection)
-        self.approvals = Approvals(self.connection)
-        self.collections = Collections(self.connection)
-        self.branches = Branches(self.connection)
-        self.teams = Teams(self.connection)
-        self.extensions = Extensions(self.connection)
-        self.conversations = Conversations(self.connection)
-        self.lab = Lab(self.connection)
-        self.lore = Rules(self.connection)
-        self.proposals = Proposals(self.connection)
-        self.roles = Roles(self.connection)
-        self.schedules = Schedules(self.connection)
-        self.hooks = Hooks(self.connection)
-        self.notifiers = Notifiers(self.connection)
-        self.secrets = Secrets(self.connection)
-        self.tokens = Tokens(self.connection)
-        self.tools = Tools(self.connection)
 
     async def __aenter__(self) -> Self:
         return self
@@ -85,13 +102,19 @@ class Client:
         await self.connection.http.aclose()
 
     def memories(self, agent: str = "default") -> Memories:
+        from perdure.client.memories import Memories
+
         return Memories(self.connection, ("agents", agent))
 
     def learning(self, agent: str = "default") -> Learning:
+        from perdure.client.learning import Learning
+
         return Learning(self.connection, agent)
 
     async def query(self, sql: str, **limits: float) -> Answer:
         """One SELECT over the views. `limits` are `limit`, in rows, and `seconds`."""
+        from perdure.schema.queries import Answer, Query
+
         return await self.connection.call(Answer, "POST", route("query"), validated(Query, {"sql": sql} | limits))
 
     async def submit(
@@ -159,9 +182,13 @@ class Client:
 
     async def examples(self, job: str) -> list[Example]:
         """The job as a training set."""
+        from perdure.schema.examples import Example
+
         return (await self.connection.call(Page[Example], "GET", route("jobs", job, "examples"))).items
 
     def journal(self, job: str, *, after: int = 0) -> AsyncIterator[Entry]:
+        from perdure.journal.entries import Entry
+
         return self.connection.pages(Page[Entry], route("jobs", job, "journal"), cursor=after)
 
     @overload
@@ -188,6 +215,8 @@ class Client:
                 return
 
     async def _stream(self, job: str, after: int, deltas: bool) -> AsyncIterator[Entry | Delta]:
+        from perdure.journal.entries import ENTRY
+
         path, headers = route("jobs", job, "events"), {"Last-Event-ID": str(after)}
         with self.connection.reaching():
             async with self.connection.http.stream("GET", path, headers=headers, params={"deltas": deltas}) as response:
@@ -246,13 +275,18 @@ class Client:
 
     async def sign_in_link(self, job: str | None = None) -> str:
         """It signs one browser in to the console, once, with this client's token."""
+        from perdure.schema.access import SignInLink
+
         page = f"&to=/jobs/{(await self.job(job)).id}" if job else ""
-        return (
-            self.connection.url + (await self.connection.call(SignInLink, "POST", route("sign-in-links"))).path + page
-        )
+        link = await self.connection.call(SignInLink, "POST", route("sign-in-links"))
+        return self.connection.url + link.path + page
 
     async def workers(self) -> list[Worker]:
+        from perdure.schema.agents import Worker
+
         return (await self.connection.call(Page[Worker], "GET", route("workers"))).items
 
     def audit(self, *, subject: str | None = None) -> AsyncIterator[AuditRecord]:
+        from perdure.schema.access import AuditRecord
+
         return self.connection.pages(Page[AuditRecord], route("audit"), subject=subject)

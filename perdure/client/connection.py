@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 from urllib.parse import quote
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from perdure.errors import Conflict, Forbidden, Invalid, NotFound, PerdureError, Throttled, Unauthorized, Unavailable
 from perdure.home import Home
-from perdure.schema.base import Page, explain
+from perdure.schema.base import Page
 from perdure.schema.checks import Check
 from perdure.settings import Settings
 
@@ -38,15 +38,6 @@ def address(settings: Settings) -> tuple[str, bool]:
 def route(*parts: str) -> str:
     """A path under /v1, in which a name stays one segment whatever it holds."""
     return "/v1/" + "/".join(quote(part, safe="").replace("..", "%2E%2E") for part in parts)
-
-
-def validated(model: type[M], fields: Mapping[str, Any]) -> M:
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        field, cause = explain(fault["loc"], fault)
-        raise Invalid(cause, field) from None
 
 
 def as_checks(checks: Sequence[CheckLike]) -> list[Check | dict[str, Any]]:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from perdure.client.connection import Body, CheckLike, Connection, as_checks, route, validated
+from perdure.client.connection import Body, CheckLike, Connection, as_checks, route
 from perdure.errors import Invalid, ToolError
+from perdure.schema.base import validated
 from perdure.schema.conversations import Aiming, Saying
 from perdure.schema.jobs import Job
 

@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from perdure.client.connection import Connection, route, validated
+from perdure.client.connection import Connection, route
 from perdure.schema.agents import Agent
-from perdure.schema.base import Page
+from perdure.schema.base import Page, validated
 from perdure.schema.learning import Bundle, Cloning, Heuristic, Skill
 
 

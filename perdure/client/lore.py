@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from perdure.client.connection import CheckLike, Connection, as_checks, route, validated
-from perdure.schema.base import Page
+from perdure.client.connection import CheckLike, Connection, as_checks, route
+from perdure.schema.base import Page, validated
 from perdure.schema.lore import Lore, LoreSpec
 from perdure.schema.proposals import Proposal, ProposalDecision, ProposalStatus
 

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from perdure.client.connection import Connection, route, validated
-from perdure.schema.base import Page
+from perdure.client.connection import Connection, route
+from perdure.schema.base import Page, validated
 from perdure.schema.memory import MOST_IMPORTED, Collection, Correction, Imported, Kind, Memory, MemorySpec, Sharing
 
 BATCH_BYTES = 2 * 2**20

@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
 
-from perdure.client.connection import Connection, route, validated
-from perdure.schema.base import Page
+from perdure.client.connection import Connection, route
+from perdure.schema.base import Page, validated
 from perdure.schema.jobs import Job
 from perdure.schema.teams import LedgerEntry, Letter, LetterSpec, Team, TeamSpec
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from perdure.client.connection import Connection, route, validated
-from perdure.schema.base import Page
+from perdure.client.connection import Connection, route
+from perdure.schema.base import Page, validated
 from perdure.schema.schedules import Backfill, Firing, Schedule, ScheduleSpec
 from perdure.schema.webhooks import Hook, HookSpec, Notification, Notifier, NotifierSpec
 

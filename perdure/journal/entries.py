@@ -15,12 +15,13 @@ from perdure.schema.approvals import Ask
 from perdure.schema.base import Record
 from perdure.schema.checks import Change, Check, Finding
 from perdure.schema.critic import Withheld
+from perdure.schema.docstrings import describe_fields
 from perdure.schema.jobs import Deferral, JobSpec, Outcome, Reason, Rewound, Status, Verdict
 from perdure.schema.usage import Usage
 
 
 class _Entry(BaseModel):
-    model_config = ConfigDict(use_attribute_docstrings=True)
+    model_config = ConfigDict(json_schema_extra=describe_fields)
 
     # The job stamps these three as it adds the entry.
     seq: int = 0

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from perdure.client.connection import validated
 from perdure.documents import PARSERS
 from perdure.errors import Invalid
+from perdure.schema.base import validated
 
 M = TypeVar("M", bound=BaseModel)
 

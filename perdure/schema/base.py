@@ -3,11 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationError
 
+from perdure.errors import Invalid
+from perdure.schema.docstrings import describe_fields
 from perdure.text import clean_json, shorten
 
 T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
 _KINDS = (
     "command",
     "file_exists",
@@ -41,21 +44,28 @@ Folder = Annotated[Line, AfterValidator(_absolute)]
 class Spec(BaseModel):
     """Something that a person writes: an unknown field is a mistake."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, json_schema_extra=describe_fields, allow_inf_nan=False)
 
 
 class Record(BaseModel):
     """Something that Perdure writes: a reader may be older than the writer."""
 
-    model_config = ConfigDict(frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(frozen=True, json_schema_extra=describe_fields)
 
 
 class Page(Record, Generic[T]):
-    # Looking for the source of each `Page[…]` would walk every loaded module, which takes seconds in all.
-    model_config = ConfigDict(use_attribute_docstrings=False)
-
     items: list[T]
     next: str | None = None
+
+
+def validated(model: type[M], fields: Mapping[str, Any]) -> M:
+    """Raises `Invalid`, naming the first field at fault."""
+    try:
+        return model.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field, cause = explain(fault["loc"], fault)
+        raise Invalid(cause, field) from None
 
 
 def explain(path: Sequence[str | int], fault: Mapping[str, Any]) -> tuple[str, str]:

@@ -9,7 +9,7 @@ import typer
 
 from perdure.errors import Invalid
 from perdure_cli.common import AsJson, with_client
-from perdure_cli.run import Many, anchored
+from perdure_cli.job_options import AgentName, Approvals, Many, ModelName, Network, Secrets, Usd, anchored
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -28,12 +28,12 @@ def chat(
     events: Annotated[bool, typer.Option("--events", help="Print one turn as JSON lines and leave.")] = False,
     image: Annotated[list[Path] | None, typer.Option(metavar="FILE", help="Show it to the model. Repeatable.")] = None,
     workspace: Annotated[Path, typer.Option(metavar="DIR", show_default="this folder")] = Path(),
-    agent: Annotated[str | None, typer.Option(show_default="default")] = None,
-    model: Annotated[str | None, typer.Option(show_default="the agent's")] = None,
-    network: Annotated[bool, typer.Option("--network", help="Let it reach the internet.")] = False,
-    require_approval: Annotated[Many, typer.Option(metavar="TOOL", help="Ask before each call of it.")] = None,
-    secret: Annotated[Many, typer.Option(metavar="NAME", help="Give a stored secret to its commands.")] = None,
-    usd: Annotated[float | None, typer.Option(help="The budget in dollars.", show_default="20")] = None,
+    agent: AgentName = None,
+    model: ModelName = None,
+    network: Network = False,
+    require_approval: Approvals = None,
+    secret: Secrets = None,
+    usd: Usd = None,
 ) -> None:
     """Talk with an agent in this folder.
 
@@ -47,7 +47,7 @@ def chat(
         raise Invalid('give a message, as in: perdure chat -p "what does this project do?"')
     if resume and new:
         raise Invalid("give --resume or --new, not both")
-    flags = {"agent": agent, "model": anchored(model, Path()), "network": network, "secrets": secret}
+    flags = {"agent": agent, "model": anchored(model), "network": network, "secrets": secret}
     flags |= {"require_approval": require_approval, "budget": None if usd is None else {"usd": usd}}
 
     async def talk(client: "Client") -> int:

@@ -15,8 +15,8 @@ from perdure_cli import branches
 from perdure_cli.chat.rendering import plain
 from perdure_cli.chat.telling import exported
 from perdure_cli.common import as_json
-from perdure_cli.progress import check_line
-from perdure_cli.run import anchored
+from perdure_cli.job_options import anchored
+from perdure_cli.summary import check_line
 
 if TYPE_CHECKING:
     from perdure_cli.chat.session import Session
@@ -109,7 +109,7 @@ async def model(chat: "Session", text: str) -> Answer:
     talk = chat.conversation
     if not text:
         return str((talk.job and talk.job.model) or talk.fields.get("model") or "The agent's default model.")
-    await chat.client.set_model(await talk.id(), anchored(text, Path()))
+    await chat.client.set_model(await talk.id(), anchored(text))
     return None
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from perdure.client import Client
-from perdure.client.connection import validated
 from perdure.errors import Conflict, Invalid, NotFound
+from perdure.schema.base import validated
 from perdure.schema.jobs import Job, JobSpec
 from perdure.text import shorten
 from perdure_cli.common import remark
-from perdure_cli.progress import state_of, ways_on
-from perdure_cli.run import from_this_shell
+from perdure_cli.job_options import from_this_shell
+from perdure_cli.summary import state_of, ways_on
 
 ENDING_SECONDS = 30
 _IMAGE = r"\.(?:png|jpe?g|gif|webp)"

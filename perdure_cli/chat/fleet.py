@@ -21,7 +21,7 @@ from perdure.schema.jobs import Job, Status
 from perdure.text import shorten
 from perdure_cli.chat.rendering import Painter, plain
 from perdure_cli.common import as_json
-from perdure_cli.progress import state_of
+from perdure_cli.summary import state_of
 
 REFRESH_SECONDS = 1
 MOST = 100

@@ -7,7 +7,7 @@ from perdure.schema.deltas import Delta
 from perdure.schema.jobs import Job
 from perdure.text import shorten
 from perdure_cli.chat.rendering import Painter, markdown, plain
-from perdure_cli.progress import state_of
+from perdure_cli.summary import state_of
 
 TAIL = 4000
 """Characters of a draft that are rendered, which is more than a screen shows."""

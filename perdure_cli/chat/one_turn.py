@@ -8,7 +8,7 @@ from perdure.journal.messages import Say
 from perdure.schema.jobs import ENDED, SETTLED
 from perdure_cli.chat.conversation import Conversation
 from perdure_cli.common import as_json, remark, say
-from perdure_cli.progress import exit_code, summary
+from perdure_cli.summary import exit_code, summary
 
 
 async def one_turn(conversation: Conversation, message: str, events: bool) -> int:

@@ -24,7 +24,8 @@ from perdure_cli.chat.foot import Draft, status
 from perdure_cli.chat.rendering import plain
 from perdure_cli.chat.telling import Teller
 from perdure_cli.common import remark
-from perdure_cli.progress import BACKLOG, ways_on
+from perdure_cli.progress import BACKLOG
+from perdure_cli.summary import ways_on
 
 LOOK_SECONDS = 2
 GATHER_SECONDS = 0.1

@@ -15,9 +15,10 @@ from perdure.journal.entries import Decide
 from perdure.schema.jobs import Job
 from perdure.settings import load_settings
 from perdure_cli.common import with_client
-from perdure_cli.progress import follow, summary
+from perdure_cli.progress import follow
 from perdure_cli.service.background import ensure_service
 from perdure_cli.service.stack import shut_down
+from perdure_cli.summary import summary
 
 HERE = Path(__file__).parent
 GOAL = "Fix median() so that the tests pass."

@@ -49,8 +49,8 @@ def barriers_of(options: list[str] | None) -> list[dict[str, str]]:
 
 
 def arm_of(world: str, barriers: list[str] | None, **flags: Any) -> "Arm":
-    from perdure.client.connection import validated
     from perdure.lab.bench import battery
+    from perdure.schema.base import validated
     from perdure.schema.bench import Arm
 
     fields = {"world": world, "barriers": barriers_of(barriers)} | {k: v for k, v in flags.items() if v is not None}

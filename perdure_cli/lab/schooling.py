@@ -24,11 +24,11 @@ def train(
     from perdure.errors import Invalid
     from perdure.lab import files
     from perdure.lab.bench import battery, running, schooling
-    from perdure_cli.run import anchored
+    from perdure_cli.job_options import anchored
 
     if out.suffix.lower() != ".json":
         raise Invalid("must end in .json", "out")
-    plan = schooling.read(curriculum, regulator=regulator, model=anchored(model, Path()))
+    plan = schooling.read(curriculum, regulator=regulator, model=anchored(model))
     before = battery.read_record(out) if out.exists() else None
     if before and before.regulator != plan.regulator:
         raise Invalid(f"{out} is a record of the {before.regulator} regulator, not of {plan.regulator}")

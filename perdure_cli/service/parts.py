@@ -12,11 +12,13 @@ import uvloop
 from perdure.errors import Unavailable
 from perdure.home import Home
 from perdure.settings import Settings
+from perdure_cli import startup
 
 Serve = Callable[[Settings, asyncio.Event], Coroutine[Any, Any, None]]
 
 
 def run_part(serve: Serve, settings: Settings) -> None:
+    startup.settle()
     uvloop.run(_run(serve, settings))
 
 

@@ -16,6 +16,7 @@ from perdure.errors import PerdureError
 from perdure.home import Addresses, Home
 from perdure.models.credentials import forget
 from perdure.settings import Settings
+from perdure_cli import startup
 from perdure_cli.service import children
 from perdure_cli.service.instance import addresses_of, answer, claim, describe, holder, without_passwords
 from perdure_cli.service.parts import stop_on_signals
@@ -94,6 +95,7 @@ async def _run(settings: Settings, home: Home, worker: WorkerProcess | None) -> 
         starts = [asyncio.get_running_loop().run_in_executor(None, server.start) for server in servers]
         from api.server import serve_api  # Slow, so done while the servers start.
 
+        startup.settle()
         for failure in filter(None, await asyncio.gather(*starts, return_exceptions=True)):
             raise failure
         if not settings.database_url:

@@ -70,3 +70,10 @@ def test_the_shell_can_complete_commands(service):
 def test_a_result_beyond_the_terminals_encoding_does_not_fail_the_run(service, model, tmp_path):
     ran = service.cli("run", model.script(say("Done ✓")).goal, cwd=tmp_path, env={"PYTHONIOENCODING": "ascii"})
     assert ran.returncode == 0 and "Done \\u2713" in ran.stdout
+
+
+def test_listing_jobs_imports_only_what_it_uses(service):
+    listed = service.cli("jobs", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    imported = {line.rpartition("|")[2].strip() for line in listed.stderr.splitlines()}
+    assert listed.returncode == 0 and "perdure.schema.jobs" in imported
+    assert not imported & {"rich", "click", "yaml", "perdure.journal.entries", "perdure.schema.agents"}

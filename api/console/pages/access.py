@@ -7,8 +7,8 @@ from api.console.rendering import page, see
 from api.parameters import Cursor, Id, NameCursor
 from api.routes import access as api
 from api.service import Admin
-from perdure.client.connection import validated
 from perdure.schema.access import SecretSpec, TokenSpec
+from perdure.schema.base import validated
 from perdure.schema.jobs import SecretName
 from perdure.text import clean
 

@@ -13,8 +13,8 @@ from api.routes import learning, lore, memories, tools
 from api.routes.jobs import list_jobs
 from api.routes.roles import list_roles
 from api.service import Admin, Operator, Reader
-from perdure.client.connection import validated
 from perdure.schema.agents import AgentChange
+from perdure.schema.base import validated
 from perdure.schema.lore import LoreSpec
 from perdure.schema.memory import LONGEST_QUESTION, Correction, MemorySpec
 from perdure.schema.tools import VersionChoice

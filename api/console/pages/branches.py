@@ -16,8 +16,8 @@ from api.routes.jobs import get_job
 from api.service import Caller, Operator, Reader
 from perdure.branches import comparing
 from perdure.branches.points import Point
-from perdure.client.connection import validated
 from perdure.errors import Conflict
+from perdure.schema.base import validated
 from perdure.schema.branches import FileChange, ForkSpec, RewindSpec
 from perdure.store import overview
 

@@ -10,8 +10,8 @@ from api.routes.approvals import decide_approval, list_approvals
 from api.routes.proposals import decide_proposal, list_proposals
 from api.routes.schedules import get_schedule
 from api.service import Operator, Reader
-from perdure.client.connection import validated
 from perdure.schema.approvals import Decision
+from perdure.schema.base import validated
 from perdure.schema.proposals import ProposalDecision
 from perdure.store import jobs, overview
 

@@ -23,9 +23,9 @@ from api.routes.approvals import list_approvals
 from api.routes.branches import reject_decision
 from api.service import Caller, Operator, Reader
 from perdure.attachments import MOST_BYTES
-from perdure.client.connection import validated
 from perdure.errors import NotFound, PerdureError
 from perdure.journal.entries import ENTRY
+from perdure.schema.base import validated
 from perdure.schema.jobs import BudgetChange, JobSpec, Rejection, Status, Steering
 from perdure.store import branches, jobs, journal
 from perdure.text import clean

@@ -12,7 +12,7 @@ from api.parameters import Cursor, Id, NameCursor
 from api.routes import schedules as api
 from api.routes import webhooks
 from api.service import Operator, Reader
-from perdure.client.connection import validated
+from perdure.schema.base import validated
 from perdure.schema.schedules import ScheduleSpec
 
 router = APIRouter(prefix="/schedules")

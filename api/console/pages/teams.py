@@ -12,8 +12,8 @@ from api.console.rendering import page, see
 from api.parameters import Cursor, Id
 from api.routes import teams as api
 from api.service import Operator, Reader
-from perdure.client.connection import validated
 from perdure.errors import Conflict
+from perdure.schema.base import validated
 from perdure.schema.teams import TeamSpec
 from perdure.store import overview
 
