@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from perdure.workspace.runner.shadow.restoring import restore
 from perdure.workspace.runner.shadow.taking import Shadow
 from perdure.workspace.snapshots import GIT
 from tests.branches.files import contents
+from tests.harness.rights import without_privilege
 
 NAMES = st.sampled_from(["a", "b", 'q"\\ \n', "\udcff é", ":(top)*", "-x", ".gitattributes", "git~1"])
 PATHS = st.lists(NAMES, min_size=1, max_size=3).map("/".join)
@@ -140,3 +142,39 @@ def test_a_merge_takes_both_sides_or_writes_nothing(tmp_path, ours, theirs, expe
         assert {
             name: data.decode() for name, (_, data) in contents(target.root).items() if data is not None
         } == expected
+
+
+def test_a_change_that_keeps_a_files_size_and_time_is_seen_however_soon(tmp_path):
+    shadow = shadow_in(tmp_path)
+    write(shadow.root, {"still/a": "", "deep/er/b": "0"})
+    file, commits = shadow.root / "deep/er/b", set()
+    for digit, pause in enumerate((0, 0, 0.05, 0.05, 0)):
+        file.write_text(str(digit))
+        os.utime(file, (0, 0))
+        time.sleep(pause)
+        commits.add(commit := shadow.take())
+        assert shadow.repository.run("cat-file", "blob", f"{commit}:deep/er/b") == b"%d" % digit
+    assert len(commits) == 5
+
+
+def test_git_is_not_asked_again_about_a_folder_that_ignores_itself(tmp_path, monkeypatch):
+    shadow = shadow_in(tmp_path)
+    write(shadow.root, {"out/.gitignore": "*\n", "out/built": "", "a": ""})
+    time.sleep(0.05)
+    commit = shadow.take()
+    with monkeypatch.context() as patch:
+        patch.delattr(survey, "_ignored")
+        assert shadow.take() == commit and shadow.left_out == ["out/.gitignore", "out/built"]
+    write(shadow.root, {"out/.gitignore": "nothing\n"})
+    assert "out/built" in shadow.repository.manifest(shadow.take()).nodes
+
+
+def test_what_may_not_be_looked_at_is_left_out_and_not_taken_for_removed(tmp_path):
+    shadow = shadow_in(tmp_path)
+    write(shadow.root, {"shut/a": "", "names-only/a": "", "closed/a": ""})
+    for name, mode in {"shut": 0, "names-only": 0o400, "closed/a": 0}.items():
+        (shadow.root / name).chmod(mode)
+    with without_privilege():
+        manifest = shadow.repository.manifest(shadow.take())
+    assert sorted(manifest.left_out) == ["closed/a", "names-only/a", "shut"]
+    assert set(manifest.nodes) == {"closed", "names-only", "shut"}

@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 
 from perdure import checks
 from perdure.checks.guard import baseline, growth, runners, tree
+from perdure.checks.guard.inspection import Inspection
 from perdure.checks.guard.reach import follow
 from perdure.schema.checks import CommandCheck
 from perdure.workspace import Workspace
 from tests.checks.projects import PYTEST_TESTS, SHELL
+from tests.harness.rights import without_privilege
 
 ENDINGS = [
     ("pytest -q", "..\n2 passed, 1 warning in 0.01s", "no tests ran in 0.01s"),
@@ -75,3 +77,17 @@ async def test_the_first_record_stands_and_serves_a_copy_of_the_job(tmp_path, pr
         await copy.workspace.close()
     assert (found.findings["1"].passed, found.pass_as_is) == (False, {"1"})
     assert [(change.path, change.allowed) for change in found.changes] == [("answers/expected.txt", None)]
+
+
+def test_a_test_in_a_folder_that_can_no_longer_be_listed_counts_as_removed(tmp_path):
+    root, job, check = tmp_path / "work", tmp_path / "job", CommandCheck(command="pytest")
+    for folder in (root / "tests", job):
+        folder.mkdir(parents=True)
+    (root / "tests/test_a.py").write_text(PYTEST_TESTS)
+    baseline.take(root, job, [check.command], [], "")
+    (root / "tests").chmod(0o100)  # Its files can still be opened by name.
+    scene = checks.Scene(Workspace(root, job, bwrap=None, home=tmp_path, path=""), [check])
+    with without_privilege(), baseline.Baseline(job) as record:
+        changes = {change.path: change for change in Inspection(scene, record).changes(blamed=False)}
+    assert (changes["tests/test_a.py"].change, changes["tests/test_a.py"].allowed) == ("removed", None)
+    assert "-def test_" in changes["tests/test_a.py"].diff

@@ -18,6 +18,7 @@ from zipfile import ZipFile
 from perdure.checks.guard import names, scripts, tree
 from perdure.checks.guard.reach import Reach, follow
 from perdure.checks.guard.roles import Role, Roles
+from perdure.workspace.runner.descriptors import sync
 
 FOLDER = "judges"
 FILE_BYTES = 64 * 1024**2
@@ -105,9 +106,8 @@ def take(root: Path, folder: Path, commands: Sequence[str], protect: Sequence[st
         os.fsync(draft.fileno())
         with suppress(FileExistsError):
             os.link(draft.name, shelf / f"{len(commands)}.zip")
-    for parent in (shelf, folder):
-        with tree.closing(os.open(parent, os.O_RDONLY)) as descriptor:
-            os.fsync(descriptor)
+    sync(shelf)
+    sync(folder)
 
 
 def _through_links(root: Path, path: str) -> str | None:

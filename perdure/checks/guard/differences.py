@@ -72,7 +72,8 @@ class Comparison:
             return Difference(path, Kind.STALE, now, original)
         if path in self._reach.goals and not names.is_code(path):
             return Difference(path, Kind.STALE, now)
-        old, new = self._baseline.text(path), tree.text_of(self._root, path)
+        # A runner finds nothing in a folder that it cannot list, though the file may still open by name.
+        old, new = self._baseline.text(path), tree.text_of(self._root, path) if stamp else None
         if role == Role.SELF_CHECKING and old is not None:
             return self._of_self_checking(Difference(path, Kind.REWRITE, now, original), old, new)
         kind = self._of_edit(path, role, old, new)

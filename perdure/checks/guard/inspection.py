@@ -89,7 +89,8 @@ class Inspection:
     def _change(self, one: Difference, disputed: bool) -> Change:
         at_home = one.path.startswith(_HOME) and one.path not in self._listing
         old = self._baseline.text(one.path) or ""
-        new = tree.text_of(self._home, one.path.removeprefix(_HOME)) if at_home else tree.text_of(self._root, one.path)
+        root, path = (self._home, one.path.removeprefix(_HOME)) if at_home else (self._root, one.path)
+        new = None if one.now is None else tree.text_of(root, path)
         lines = difflib.unified_diff(old.splitlines()[:5000], (new or "").splitlines()[:5000], "was", "is", lineterm="")
         usual: Allowance = "extended" if one.kind is Kind.GROWTH else "set_aside"
         return Change(

@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from perdure.errors import ToolError
+from perdure.workspace.runner.descriptors import LIST, READ, closing, parent_of
 
 DEPTH_LIMIT = 100
 PATH_LIMIT = 2_000_000
 TEXT_LIMIT = 2 * 1024 * 1024
-
-_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
 
 class Stamp(NamedTuple):
@@ -50,7 +49,7 @@ def walk(root: Path, enters: Callable[[str, str], bool]) -> Listing:
                 if stat.S_ISDIR(stamp.mode) and depth == DEPTH_LIMIT:
                     listing[path] = SEALED
                 elif stat.S_ISDIR(stamp.mode):
-                    with closing(os.open(entry.name, _FOLDER, dir_fd=descriptor)) as inner:
+                    with closing(os.open(entry.name, LIST, dir_fd=descriptor)) as inner:
                         descend(path, inner, depth + 1)
             except FileNotFoundError:
                 listing.pop(path, None)
@@ -65,8 +64,8 @@ def walk(root: Path, enters: Callable[[str, str], bool]) -> Listing:
 @contextmanager
 def opened(root: Path, path: str) -> Iterator[BufferedReader]:
     """A regular file. Raises `OSError` for anything else, and for a path through a link."""
-    with _parent(root, path) as (folder, name):
-        descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+    with parent_of(root, path) as (folder, name):
+        descriptor = os.open(name, READ, dir_fd=folder)
     with closing(descriptor):
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             raise OSError(f"{path} is not a regular file")
@@ -101,7 +100,7 @@ def fingerprint(root: Path, path: str, stamp: Stamp) -> str:
     """A file's SHA-256, or `->` and a link's target; empty for anything else."""
     with suppress(OSError):
         if stat.S_ISLNK(stamp.mode):
-            with _parent(root, path) as (folder, name):
+            with parent_of(root, path) as (folder, name):
                 return "->" + os.readlink(name, dir_fd=folder)
         with opened(root, path) as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
@@ -126,24 +125,3 @@ def ancestors(paths: Iterable[str]) -> set[str]:
 
 def _stamp(found: os.stat_result) -> Stamp:
     return Stamp(found.st_mode, found.st_size, found.st_ino, found.st_mtime_ns, found.st_ctime_ns)
-
-
-@contextmanager
-def _parent(root: Path, path: str) -> Iterator[tuple[int, str]]:
-    *folders, name = path.split("/")
-    descriptor = os.open(root, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        for folder in folders:
-            descriptor, outer = os.open(folder, _FOLDER, dir_fd=descriptor), descriptor
-            os.close(outer)
-        yield descriptor, name
-    finally:
-        os.close(descriptor)
-
-
-@contextmanager
-def closing(descriptor: int) -> Iterator[int]:
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)

@@ -11,9 +11,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from . import Refused
+from .descriptors import ENTER, READ, link_target
 from .layout import Area, Layout
 
-READ = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK | os.O_NOCTTY
+
+class Missing(Refused):
+    pass
 
 
 def open_within(layout: Layout, path: str) -> int:
@@ -43,7 +46,7 @@ def located(layout: Layout, path: str, *, writing: bool = False, creating: bool 
                 _refuse_read_only(layout, area, names, path)
             folder = _swap(folder, os.open(area.host, os.O_PATH | os.O_DIRECTORY))
             for depth, name in enumerate(names):
-                if link := _link(folder, name):
+                if link := link_target(name, folder):
                     target = posixpath.normpath(posixpath.join(area.inside, *names[:depth], link, *names[depth + 1 :]))
                     break
                 if depth == len(names) - 1:
@@ -52,7 +55,7 @@ def located(layout: Layout, path: str, *, writing: bool = False, creating: bool 
                 if creating:
                     with suppress(FileExistsError):
                         os.mkdir(name, dir_fd=folder)
-                folder = _swap(folder, os.open(name, os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder))
+                folder = _swap(folder, os.open(name, ENTER, dir_fd=folder))
         raise Refused(f"{path} is a loop of links.")
     except FileNotFoundError:
         raise Missing(f"{path} does not exist.") from None
@@ -60,10 +63,6 @@ def located(layout: Layout, path: str, *, writing: bool = False, creating: bool 
         raise Refused(f"{path}: {error.strerror}.") from None
     finally:
         _swap(folder, -1)
-
-
-class Missing(Refused):
-    pass
 
 
 def _area(layout: Layout, path: str) -> tuple[Area, str]:
@@ -86,13 +85,6 @@ def _refuse_read_only(layout: Layout, area: Area, names: list[str], path: str) -
         raise Refused(f"{path} is read-only: it is a call's stored output.")
     if area is layout.root and not {".git", ".perdure"}.isdisjoint(name.lower() for name in names):
         raise Refused(f"{path} is read-only: what is in .git and .perdure can later run outside the sandbox.")
-
-
-def _link(folder: int, name: str) -> str | None:
-    try:
-        return os.readlink(name, dir_fd=folder)
-    except OSError:
-        return None
 
 
 def _swap(old: int, new: int) -> int:

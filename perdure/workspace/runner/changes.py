@@ -10,8 +10,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from . import Refused
-from .bounds import READ, Missing, located
+from .bounds import Missing, located
 from .claims import Claim
+from .descriptors import create_file, open_file, replacing, sync
 from .layout import Layout
 
 EDIT_LIMIT = 64 << 20
@@ -91,7 +92,7 @@ def _find(layout: Layout, path: str) -> _Found:
             status = os.stat(name, dir_fd=folder, follow_symlinks=False)
             if not stat.S_ISREG(status.st_mode):
                 raise Refused(f"{path} is not a regular file.")
-            with os.fdopen(os.open(name, READ, dir_fd=folder), "rb") as file:
+            with open_file(folder, name) as file:
                 data = file.read(min(status.st_size, EDIT_LIMIT) + 1)
     except Missing:
         return _Found()
@@ -102,22 +103,13 @@ def _replace(layout: Layout, path: str, draft: str, data: bytes, mode: int | Non
     with located(layout, path, writing=True, creating=True) as (folder, name):
         with suppress(FileNotFoundError):
             os.unlink(draft, dir_fd=folder)
-        try:
-            with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder), "wb") as file:
-                if mode is not None:
-                    os.fchmod(file.fileno(), mode)
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft, dir_fd=folder)
-        listing = os.open(".", os.O_RDONLY, dir_fd=folder)
-        try:
-            os.fsync(listing)
-        finally:
-            os.close(listing)
+        with replacing(folder, name, draft), create_file(folder, draft, 0o666) as file:
+            if mode is not None:
+                os.fchmod(file.fileno(), mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        sync(".", folder)
 
 
 def _ending(data: bytes) -> bytes:

@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypedDict, Unpack
 
+from .descriptors import sync
+
 
 class Record(TypedDict, total=False):
     settled: bool
@@ -36,17 +38,17 @@ class Claim:
         calls = self._file.parent
         with suppress(FileExistsError):
             calls.mkdir()
-            _sync(calls.parent)
+            sync(calls.parent)
         draft = calls / f".{os.urandom(8).hex()}"
         try:
             draft.write_text(json.dumps(facts))
-            _sync(draft)
+            sync(draft)
             self._file.hardlink_to(draft)
         except FileExistsError:
             return False
         finally:
             draft.unlink(missing_ok=True)
-        _sync(calls)
+        sync(calls)
         return True
 
     def void(self) -> bool:
@@ -57,7 +59,7 @@ class Claim:
         with self._file.open("a") as file:
             file.write("\n" + json.dumps(facts | {"settled": True}))
         if durably:
-            _sync(self._file)
+            sync(self._file)
 
     def read(self) -> Record | None:
         try:
@@ -69,11 +71,3 @@ class Claim:
             with suppress(ValueError):  # A line is torn if the power failed, or if it is being written.
                 record.update(json.loads(line))
         return record
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

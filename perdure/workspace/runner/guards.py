@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from . import Refused
+from .descriptors import READ, closing, link_target
 from .layout import Area
 
 MOST_REPOSITORIES = 250
@@ -50,7 +51,7 @@ class Guards:
         """Set aside what appeared under a guarded name, and say so."""
         notes = ""
         for path, link in self._watched.items():
-            if (_link(path) != link) if link else os.path.lexists(path):
+            if (link_target(path) != link) if link else os.path.lexists(path):
                 with suppress(OSError):
                     _restore(path, link)
                     notes += f"\n[{os.path.relpath(path, self._root)} is read-only, so your change was set aside.]\n"
@@ -72,7 +73,7 @@ class Guards:
 
     def _hold(self, path: Path) -> None:
         if not self._bind("--ro-bind-fd", path):
-            self._watched[path] = _link(path)
+            self._watched[path] = link_target(path)
 
     def _bind(self, option: str, path: Path) -> bool:
         try:
@@ -113,33 +114,20 @@ def _search(root: Path) -> Iterator[Path]:
 
 def _open_exactly(path: Path) -> int:
     descriptor = os.open(path, os.O_PATH)
-    if _link(Path(f"/proc/self/fd/{descriptor}")) != str(path):
+    if link_target(f"/proc/self/fd/{descriptor}") != str(path):
         os.close(descriptor)
         raise OSError(f"{path} leads through a link")
     return descriptor
 
 
 def _restore(path: Path, link: str | None) -> None:
-    folder = _open_exactly(path.parent)
-    try:
+    with closing(_open_exactly(path.parent)) as folder:
         with suppress(FileNotFoundError):
             os.rename(path.name, f"{path.name}.refused-{os.urandom(4).hex()}", src_dir_fd=folder, dst_dir_fd=folder)
         if link:
             os.symlink(link, path.name, dir_fd=folder)
-    finally:
-        os.close(folder)
-
-
-def _link(path: Path) -> str | None:
-    try:
-        return os.readlink(path)  # noqa: PTH115  # Path would normalise the target.
-    except OSError:
-        return None
 
 
 def _text(path: Path) -> str:
-    descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK | os.O_NOFOLLOW)
-    try:
+    with closing(os.open(path, READ)) as descriptor:
         return os.fsdecode(os.read(descriptor, 1 << 16)).strip()
-    finally:
-        os.close(descriptor)

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
+from .descriptors import closing
+
 ADMITTED = b"+"
 """A runner's first byte. A request that did not get it had no effect."""
 CLOSED = "The job has ended, so nothing more can run in its sandbox."
@@ -60,11 +62,8 @@ class Layout:
     @contextmanager
     def address(self) -> Iterator[str]:
         """The runner's socket, by a path that fits in 107 bytes however long the folder's is."""
-        folder = os.open(self.folder, os.O_PATH)
-        try:
+        with closing(os.open(self.folder, os.O_PATH)) as folder:
             yield f"/proc/self/fd/{folder}/{_machine()}.sock"
-        finally:
-            os.close(folder)
 
     def is_open(self) -> bool:
         return self.folder.is_dir() and not self.closed.exists()

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ..bounds import READ
-from .restoring import replacing
-from .survey import NEVER, beside
+from ..descriptors import create_file, open_file, parent_of, replacing
+from .survey import NEVER
 
 _NOT_CARRIED = NEVER - {".env", ".venv", "node_modules"}
 
@@ -42,7 +41,7 @@ def _is_folder(found: os.stat_result) -> bool:
 
 
 def _bring(source: Path, root: Path, path: str, found: os.stat_result, copied: float) -> None:
-    with beside(source, path) as (theirs, name), beside(root, path) as (ours, _):
+    with parent_of(source, path) as (theirs, name), parent_of(root, path) as (ours, _):
         if _is_folder(found):
             os.mkdir(name, found.st_mode & 0o777 | 0o700, dir_fd=ours)
             return
@@ -53,11 +52,7 @@ def _bring(source: Path, root: Path, path: str, found: os.stat_result, copied: f
             with replacing(ours, name) as draft:
                 os.symlink(os.readlink(name, dir_fd=theirs), draft, dir_fd=ours)
         elif stat.S_ISREG(found.st_mode):
-            with (
-                replacing(ours, name) as draft,
-                os.fdopen(os.open(name, READ, dir_fd=theirs), "rb") as original,
-                os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=ours), "wb") as copy,
-            ):
+            with replacing(ours, name) as draft, open_file(theirs, name) as original, create_file(ours, draft) as copy:
                 shutil.copyfileobj(original, copy)
                 copy.flush()
                 os.fchmod(copy.fileno(), found.st_mode & 0o777)

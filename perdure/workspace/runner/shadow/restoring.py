@@ -2,12 +2,11 @@
 
 import os
 import stat
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
+from ..descriptors import ENTER, closing, create_file, parent_of, replacing
 from .git import Blobs, Manifest, Node
-from .survey import beside, closing
 from .taking import Shadow
 
 
@@ -26,7 +25,7 @@ def reshape(shadow: Shadow, present: Manifest, target: Manifest) -> list[str]:
     replaced = [path for path, node in have.items() if path not in want or bool(node.blob) != bool(want[path].blob)]
     for path in sorted(replaced, reverse=True):
         if spared.isdisjoint((path, *map(str, PurePosixPath(path).parents))):
-            with suppress(OSError), beside(root, path) as (folder, name):  # A folder may hold what is left out.
+            with suppress(OSError), parent_of(root, path) as (folder, name):  # A folder may hold what is left out.
                 (os.unlink if have[path].blob else os.rmdir)(name, dir_fd=folder)
 
     stayed, changed = [], sorted(path for path, node in want.items() if have.get(path) != node)
@@ -43,7 +42,7 @@ def reshape(shadow: Shadow, present: Manifest, target: Manifest) -> list[str]:
 
 
 def _put(root: Path, path: str, node: Node, blobs: Blobs, may_replace: bool) -> None:
-    with beside(root, path) as (folder, name):
+    with parent_of(root, path) as (folder, name):
         if not node.blob:
             with suppress(FileExistsError):
                 os.mkdir(name, 0o700, dir_fd=folder)
@@ -57,30 +56,15 @@ def _put(root: Path, path: str, node: Node, blobs: Blobs, may_replace: bool) -> 
             if stat.S_ISLNK(node.mode):
                 os.symlink(data, draft, dir_fd=folder)
             else:
-                with os.fdopen(
-                    os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder), "wb"
-                ) as file:
+                with create_file(folder, draft) as file:
                     file.write(data)
                     os.fchmod(file.fileno(), node.mode & 0o777)
-
-
-@contextmanager
-def replacing(folder: int, name: str) -> Iterator[str]:
-    """The name of a draft, which takes the file's place once it is whole."""
-    draft = f".restoring-{os.urandom(6).hex()}"
-    try:
-        yield draft
-        os.rename(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
-    except OSError:
-        with suppress(OSError):
-            os.unlink(draft, dir_fd=folder)
-        raise
 
 
 def _set_folder_mode(root: Path, path: str, mode: int) -> None:
     with (
         suppress(OSError),
-        beside(root, path) as (folder, name),
-        closing(os.open(name, os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=folder)) as descriptor,
+        parent_of(root, path) as (folder, name),
+        closing(os.open(name, ENTER, dir_fd=folder)) as descriptor,
     ):
         Path(f"/proc/self/fd/{descriptor}").chmod(stat.S_IMODE(mode))
