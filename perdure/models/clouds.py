@@ -11,8 +11,7 @@ from anthropic._constants import ANTHROPIC_API_VERSION
 from perdure.models.abilities import Abilities
 from perdure.models.base import ModelError
 from perdure.models.claude import AnthropicEndpoint, Claude
-from perdure.models.credentials import Credentials
-from perdure.models.endpoint import NO_KEY
+from perdure.models.credentials import NO_KEY, Credentials
 from perdure.models.remote import GARBLED
 from perdure.models.stream import Stream
 from perdure.models.troubles import Remedies, quoted

@@ -67,14 +67,24 @@ class Chunks(Stream):
         if chunk.get("error") or chunk.get("object") == "error":
             self.error = chunk
             return
-        if usage := chunk.get("usage"):
-            self.count_whole(
-                usage.get("prompt_tokens"), usage.get("prompt_tokens_details"), usage.get("completion_tokens")
-            )
+        self._count_of(chunk)
         for choice in (chunk.get("choices") or [])[:1]:
             self._add(choice.get("delta") or {})
             if reason := choice.get("finish_reason"):
                 self._finish(reason)
+
+    def take_whole(self, body: Json) -> None:
+        choice = body["choices"][0]
+        calls = [call | {"index": index} for index, call in enumerate(choice["message"].get("tool_calls") or [])]
+        self._count_of(body)
+        self._add(choice["message"] | {"tool_calls": calls})
+        self._finish(choice.get("finish_reason") or "stop")
+
+    def _count_of(self, chunk: Json) -> None:
+        if usage := chunk.get("usage"):
+            self.count_whole(
+                usage.get("prompt_tokens"), usage.get("prompt_tokens_details"), usage.get("completion_tokens")
+            )
 
     def _add(self, delta: Json) -> None:
         if name := next((name for name in REASONING if delta.get(name)), None):

@@ -10,6 +10,8 @@ from perdure.home import Home
 
 Provider = Literal["ANTHROPIC", "OPENAI"]
 FILE = "credentials.json"
+NO_KEY = "none"
+"""The SDKs insist on one, even for a server that checks none."""
 CLOUD_KEYS = ("AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_BEARER_TOKEN_BEDROCK")
 
 
@@ -21,13 +23,14 @@ class Credentials:
     base_url: str | None = None
 
 
-_stored = TypeAdapter(dict[Provider, Credentials])
+Pairs = dict[Provider, Credentials]
+_stored = TypeAdapter(Pairs)
 
 
 def hand_over(home: Home) -> bool:
     """Give this process's keys to the home's workers. True if that changed anything."""
     before = _handed_over(home)
-    after = before | _environment()
+    after = _preferring(_environment(), before)
     if after != before:
         home.write(FILE, _stored.dump_json(after).decode())
     return after != before
@@ -38,25 +41,34 @@ def forget(home: Home) -> None:
 
 
 def current(home: Home, provider: Provider) -> Credentials | None:
-    return _handed_over(home).get(provider) or _environment().get(provider)
+    return _preferring(_handed_over(home), _environment()).get(provider)
 
 
 def keys(home: Home) -> list[str]:
     """Every key that this process holds, for masking."""
-    pairs = {pair.key for source in (_handed_over(home), _environment()) for pair in source.values()}
+    pairs = {pair.key for source in (_handed_over(home), _environment()) for pair in source.values()} - {NO_KEY}
     return sorted(pairs | {os.environ[name] for name in CLOUD_KEYS if name in os.environ})
 
 
-def _handed_over(home: Home) -> dict[Provider, Credentials]:
+def _handed_over(home: Home) -> Pairs:
     try:
         return _stored.validate_json((home.path / FILE).read_bytes())
     except (FileNotFoundError, ValidationError):  # The next hand-over replaces a damaged file.
         return {}
 
 
-def _environment() -> dict[Provider, Credentials]:
-    return {
-        provider: Credentials(key, os.environ.get(f"{provider}_BASE_URL", "").strip() or None)
-        for provider in get_args(Provider)
-        if (key := os.environ.get(f"{provider}_API_KEY", "").strip())
+def _environment() -> Pairs:
+    """`OPENAI_BASE_URL` counts even without a key, since most local servers check none."""
+    pairs: Pairs = {}
+    for provider in get_args(Provider):
+        key, url = (os.environ.get(f"{provider}_{name}", "").strip() for name in ("API_KEY", "BASE_URL"))
+        if key or (url and provider == "OPENAI"):
+            pairs[provider] = Credentials(key or NO_KEY, url or None)
+    return pairs
+
+
+def _preferring(new: Pairs, old: Pairs) -> Pairs:
+    """An address alone does not displace the key that is known for it."""
+    return (old | new) | {
+        provider: pair for provider, pair in old.items() if new.get(provider) == Credentials(NO_KEY, pair.base_url)
     }

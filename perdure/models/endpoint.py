@@ -11,14 +11,12 @@ import httpx2
 from perdure.home import Home
 from perdure.models import credentials
 from perdure.models.base import ModelError
-from perdure.models.credentials import Credentials, Provider
+from perdure.models.credentials import NO_KEY, Credentials, Provider
 from perdure.models.troubles import Remedies
 from perdure.schema.models import EndpointSpec
 from perdure.settings import Settings
 
 CONNECT_SECONDS = 10
-NO_KEY = "none"
-"""The SDKs insist on one, even for a server that checks none."""
 
 _tls = cache(httpx2.create_ssl_context)
 

@@ -1,6 +1,7 @@
 """One streamed call to a served model. What differs between providers is left to subclasses."""
 
 import asyncio
+import json
 from dataclasses import replace
 from typing import Any
 
@@ -82,11 +83,8 @@ class Remote:
         """Past the SDK's typed layer, which would walk the whole conversation and build a model for each event."""
         response = await client.post(self.path(client), content=body, cast_to=httpx2.Response, stream=True)
         try:
-            async for event in httpx2.EventSource(response, max_event_size=MAX_CHARS):
-                if event.data:
-                    stream.feed(event.data)
-                if stream.error or stream.too_long:
-                    break
+            is_whole = "json" in response.headers.get("content-type", "").lower()
+            await (_read_whole if is_whole else _read_events)(response, stream)
         finally:
             await response.aclose()
 
@@ -116,3 +114,30 @@ class Remote:
         lost = isinstance(error, sdk.APIConnectionError | httpx2.TransportError)
         what = f"The connection to {host} failed" if lost else "The reply was garbled"
         return ModelError("transient", f"{what}: {quoted(str(cause) or type(cause).__name__, key).rstrip('.')}.")
+
+
+async def _read_events(response: httpx2.Response, stream: Stream) -> None:
+    async for event in httpx2.EventSource(response, max_event_size=MAX_CHARS):
+        stream.received += len(event.data)
+        if event.data:
+            stream.take(event.data)
+        if stream.error or stream.too_long:
+            break
+
+
+async def _read_whole(response: httpx2.Response, stream: Stream) -> None:
+    """Some servers ignore `stream`."""
+    data = bytearray()
+    async for chunk in response.aiter_bytes():
+        data += chunk
+        stream.received += len(chunk)
+        if stream.too_long:
+            return
+    try:
+        body = json.loads(data)
+        if body.get("error"):
+            stream.error = body
+        else:
+            stream.take_whole(body)
+    except GARBLED:
+        raise httpx2.SSEError("the answer is neither events nor a reply") from None

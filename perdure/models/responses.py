@@ -80,6 +80,9 @@ class Events(Stream):
             case "error":
                 self.error = event
 
+    def take_whole(self, body: Json) -> None:
+        self._finish(body)
+
     def _piece(self, field: str, text: str) -> None:
         self.open(field, {})
         self.write(field, field, text)

@@ -26,7 +26,7 @@ COUNTS = {
 
 
 class Stream:
-    """Reads the Messages API's events. Another API's reader overrides `take`, and gathers the same blocks."""
+    """Reads the Messages API. Another API's reader overrides `take` and `take_whole`, and gathers the same blocks."""
 
     def __init__(self, hear: Callable[[Part, str], None] | None = None) -> None:
         self._hear = hear
@@ -36,16 +36,12 @@ class Stream:
         self.finished = False
         self.starts: dict[Hashable, dict[str, Any]] = {}
         self.pieces: dict[Hashable, defaultdict[str, list[str]]] = {}
-        self._received = self._written = 0
+        self.received = self._written = 0
         self._counts: dict[str, int] = {}
 
     @property
     def too_long(self) -> bool:
-        return self._received > MAX_CHARS
-
-    def feed(self, data: str) -> None:
-        self._received += len(data)
-        self.take(data)
+        return self.received > MAX_CHARS
 
     def take(self, data: str) -> None:
         """One event's data. Kinds of event that are not known here are ignored, as the API asks."""
@@ -67,6 +63,14 @@ class Stream:
                 self.finished = "stop_reason" in self.ending
             case "error":
                 self.error = event
+
+    def take_whole(self, body: dict[str, Any]) -> None:
+        """All of a reply at once, from a server that does not stream. Raises `LookupError` for other JSON."""
+        self.ending = {"stop_reason": body["stop_reason"], "stop_details": body.get("stop_details")}
+        for index, block in enumerate(body["content"]):
+            self.open(index, block)
+        self._count(body.get("usage"))
+        self.finished = True
 
     def open(self, key: Hashable, start: dict[str, Any]) -> dict[str, Any]:
         self.pieces.setdefault(key, defaultdict(list))

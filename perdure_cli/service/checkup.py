@@ -142,8 +142,9 @@ def model(settings: Settings) -> Finding:
     if served_by in settings.endpoints or served_by not in ("anthropic", "openai"):
         return Finding("ok", f"{settings.model} (not tried)")
     provider: credentials.Provider = "OPENAI" if settings.model.startswith("openai:") else "ANTHROPIC"
-    if credentials.current(Home(settings), provider):
-        return Finding("ok", f"{settings.model}, with a key (not tried)")
+    if pair := credentials.current(Home(settings), provider):
+        key = "no key" if pair.key == credentials.NO_KEY else "a key"
+        return Finding("ok", f"{settings.model}, with {key} (not tried)")
     return Finding("warning", f"no key here for {settings.model}", f"Export {provider}_API_KEY.")
 
 

@@ -15,7 +15,7 @@ from collections import deque
 from contextlib import suppress
 from urllib.parse import unquote
 
-from tests.harness.messages_http import Server
+from tests.harness.messages_http import StandIn
 from tests.harness.messages_rules import ModelCard, Prompt, Refusal, blocks, require
 from tests.harness.messages_steps import (
     broken_stream,
@@ -121,7 +121,7 @@ def parse(raw):
     return json.loads(raw.decode(), parse_constant=lambda name: require(False, f"{name} is not valid JSON"))
 
 
-class MessagesApi:
+class MessagesApi(StandIn):
     """`models` maps names to cards; `lookups` counts Models API requests; `refusals` holds those of every script.
 
     A request goes to the first script whose tag it holds, or else to `untagged`.
@@ -133,17 +133,6 @@ class MessagesApi:
         self.models_api, self.lookups = models_api, 0
         self.refusals, self.cache = [], set()
         self.untagged, self._scripts = None, {}
-
-    def __enter__(self):
-        self._server = Server(self)
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.closing = True
-        self._server.shutdown()
-        self._server.server_close()
 
     def script(self, *steps, window=None, thinking=True, keep=True):
         """Steps, picked by the count of assistant turns, or one function from a `Request` to a step.

@@ -2,6 +2,7 @@
 
 import json
 import select
+import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -15,6 +16,23 @@ class Server(ThreadingHTTPServer):
     def __init__(self, api):
         super().__init__(("127.0.0.1", 0), Connection)
         self.api, self.closing = api, False
+
+
+class StandIn:
+    """Serves `answer(exchange, raw)` at `url` for as long as it is entered."""
+
+    base_path = ""
+
+    def __enter__(self):
+        self._server = Server(self)
+        self.url = f"http://127.0.0.1:{self._server.server_port}{self.base_path}"
+        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._server.closing = True
+        self._server.shutdown()
+        self._server.server_close()
 
 
 class Connection(BaseHTTPRequestHandler):

@@ -9,11 +9,10 @@ import hashlib
 import json
 import re
 import secrets
-import threading
 from types import SimpleNamespace
 
 from tests.harness.messages_api import TAG, parse
-from tests.harness.messages_http import Server
+from tests.harness.messages_http import StandIn
 from tests.harness.messages_rules import Refusal, require
 from tests.harness.messages_steps import Answer, Step
 
@@ -31,27 +30,23 @@ def raw_stream(*events):
     return Step(lambda exchange: exchange.send(200, "text/event-stream", data.encode()))
 
 
+def whole(body):
+    """As a server answers that ignores `stream`."""
+    return Step(lambda exchange: exchange.send_json(200, body))
+
+
 def chunk(finish=None, **delta):
     return {"object": "chat.completion.chunk", "choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
 
 
-class OpenAIApi:
+class OpenAIApi(StandIn):
     """Models whose names begin with `gpt-5` reason; `seer` and those see; `thinker` wants `reasoning_content` back."""
+
+    base_path = "/v1"
 
     def __init__(self):
         self.key, self.cards, self.headers = f"sk-test-{secrets.token_hex(16)}", [], {}
         self._scripts = {}
-
-    def __enter__(self):
-        self._server = Server(self)
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.closing = True
-        self._server.shutdown()
-        self._server.server_close()
 
     def script(self, *steps, tag=None):
         """`tag` is that of another stand-in's script, for a job that is to move between the two."""
@@ -62,7 +57,7 @@ class OpenAIApi:
 
     def answer(self, exchange, raw):
         self.headers = exchange.headers
-        if exchange.headers.get("authorization") != f"Bearer {self.key}":
+        if self.key and exchange.headers.get("authorization") != f"Bearer {self.key}":
             raise Refusal(f"Incorrect API key provided: {exchange.headers.get('authorization')}", 401)
         if exchange.path == "/v1/models":
             return exchange.send_json(200, {"object": "list", "data": self.cards})

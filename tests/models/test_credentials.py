@@ -5,7 +5,7 @@ import pytest
 from perdure.home import Home
 from perdure.models.base import ModelError
 from perdure.models.claude import AnthropicEndpoint
-from perdure.models.credentials import FILE, Credentials, current, forget, hand_over, keys
+from perdure.models.credentials import FILE, NO_KEY, Credentials, current, forget, hand_over, keys
 from perdure.settings import Settings
 
 
@@ -60,6 +60,18 @@ def test_only_a_key_changes_the_file_and_only_its_owner_reads_it(home, hand_over
     assert current(home, "ANTHROPIC") == Credentials("one")
     assert current(home, "OPENAI") == Credentials("two", "http://127.0.0.1")
     assert (home.path / FILE).stat().st_mode & 0o777 == 0o600
+
+
+def test_an_address_alone_is_handed_over_but_displaces_no_key_of_its_own(home, hand_over_from, monkeypatch):
+    gateway, local = "http://127.0.0.1:1/v1", "http://127.0.0.1:2/v1"
+    assert hand_over_from(OPENAI_API_KEY="two", OPENAI_BASE_URL=gateway)
+    assert not hand_over_from(OPENAI_BASE_URL=gateway)
+    assert hand_over_from(OPENAI_BASE_URL=local)
+    assert current(home, "OPENAI") == Credentials(NO_KEY, local) and keys(home) == []
+    monkeypatch.setenv("OPENAI_API_KEY", "the-workers")
+    assert current(home, "OPENAI") == Credentials(NO_KEY, local)
+    monkeypatch.setenv("OPENAI_BASE_URL", local)
+    assert current(home, "OPENAI") == Credentials("the-workers", local)
 
 
 def test_a_damaged_file_is_replaced(home, hand_over_from):

@@ -14,7 +14,7 @@ from perdure.models.wire import UNSEEN
 from perdure.secrets import Vault
 from perdure.settings import Settings, load_settings
 from tests.harness.messages_api import call, calls, content, cut_off, error, say, silence, stop
-from tests.harness.openai_api import OpenAIApi, chunk, raw_stream
+from tests.harness.openai_api import OpenAIApi, chunk, raw_stream, whole
 
 BOTH = pytest.mark.parametrize("model", ["openai:gpt-5", "responses:gpt-5"])
 PICTURE = Image(media_type="image/png", blob="0" * 64)
@@ -79,6 +79,8 @@ async def test_no_call_comes_of_a_reply_that_is_not_whole(talk, model, step, exp
         (raw_stream(chunk(content="Half"), {"error": {"code": 400, "message": "bad template"}}), "rejected"),
         (raw_stream(chunk(content="Half"), chunk("error")), "transient"),
         (raw_stream("{not json"), "transient"),
+        (whole({"error": {"code": 400, "message": "bad template"}}), "rejected"),
+        (whole({"hello": "from some other API"}), "rejected"),
     ],
 )
 async def test_troubles_mean_what_they_do_for_claude(talk, step, trouble):
@@ -98,10 +100,10 @@ async def test_silence_and_a_failed_response_pass_and_a_spoken_refusal_is_no_cla
 
 
 async def test_calls_that_share_a_number_or_lack_an_id_are_told_apart(talk):
-    def whole(path, **named):
+    def one(path, **named):
         return chunk(tool_calls=[{"index": 0, **named, "function": {"name": "read", "arguments": {"path": path}}}])
 
-    chat = talk(raw_stream(whole("a"), whole("b", id="x"), whole("c", id="y"), chunk("stop")))
+    chat = talk(raw_stream(one("a"), one("b", id="x"), one("c", id="y"), chunk("stop")))
     reply = await chat.reply()
     assert reply.stop == "calls" and [part.arguments["path"] for part in reply.parts] == ["a", "b", "c"]
     assert reply.usage.input_tokens > 0 and await chat.goes_on()
@@ -146,6 +148,42 @@ async def test_an_endpoint_gets_its_own_key_and_nothing_of_the_environments(talk
         await chat.reply()
     assert raised.value.trouble == "credentials" and "not-the-right-key" not in str(raised.value)
     assert "private" not in str(other.headers) and other.key not in str(other.headers)
+
+
+async def test_a_local_server_needs_no_key(talk, other, monkeypatch):
+    chat = talk(say("Here."))
+    monkeypatch.delenv("OPENAI_API_KEY")
+    with pytest.raises(ModelError, match="OPENAI_API_KEY"):
+        await chat.reply()
+    monkeypatch.setattr(other, "key", None)
+    assert (await chat.reply()).prose == "Here."
+
+
+READS = [{"name": "read", "arguments": f'{{"path": "{path}"}}'} for path in "ab"]
+AT_ONCE = {
+    "openai:small": {
+        "choices": [{"message": {"content": None, "tool_calls": [{"function": read} for read in READS]}}],
+        "usage": {"prompt_tokens": 7, "completion_tokens": 3},
+    },
+    "responses:small": {
+        "output": [{"type": "function_call", "call_id": f"c{n}", **read} for n, read in enumerate(READS)],
+        "usage": {"input_tokens": 7, "output_tokens": 3},
+        "error": None,
+    },
+    "claude-haiku-4-5": {
+        "content": [{"type": "tool_use", "id": path, "name": "read", "input": {"path": path}} for path in "ab"],
+        "stop_reason": "tool_use",
+        "usage": {"input_tokens": 7, "output_tokens": 3},
+    },
+}
+
+
+@pytest.mark.parametrize("model", AT_ONCE)
+async def test_a_server_that_does_not_stream_is_understood(talk, chat, model):
+    asked = (talk if ":" in model else chat)(whole(AT_ONCE[model]), model=model)
+    reply = await asked.reply()
+    assert [part.arguments["path"] for part in reply.parts] == ["a", "b"]
+    assert (reply.stop, reply.usage.tokens) == ("calls", 10) and await asked.goes_on()
 
 
 async def test_without_a_key_or_an_endpoint_the_cause_is_named(make_models, chat):

@@ -154,7 +154,7 @@ def test_any_reply_survives_storage_and_only_a_whole_one_has_calls(said, reason)
     gathered = stream.Stream()
     for index, block in enumerate(said):
         for event in block_events(index, block):
-            gathered.feed(json.dumps(event))
+            gathered.take(json.dumps(event))
     reply = interpret(gathered.blocks(), {"stop_reason": reason}, Usage(), b"")
     stored = TypeAdapter(list[Said])
     assert stored.validate_json(stored.dump_json(reply.parts)) == reply.parts
