@@ -17,7 +17,7 @@ def state_of(job: "Job") -> str:
 
 
 def spend_of(job: "Job") -> str:
-    below = f"; {job.children} children, ${job.children_usd:.2f}" if job.children else ""
+    below = f", ${job.children_usd:.2f} of it by {job.children} children" if job.children else ""
     return f"{job.cycles} cycles, {job.usage.tokens:,} tokens, ${job.usage.usd:.2f}{below}"
 
 

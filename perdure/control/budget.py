@@ -39,8 +39,11 @@ def cut_short(run: Run, until: datetime | None) -> datetime | None:
     return min(until or deadline, deadline)
 
 
-async def draw_on_tree(run: Run) -> None:
-    """A job and all its descendants have one budget."""
+async def admit(run: Run) -> None:
+    """Before anything that costs. A job and all its descendants have one budget."""
+    enforce(run)
+    if not run.facts.kin.shares_budget:
+        return
     budget = run.facts.budget
     spent = await family.draw(run.lease.database, run.lease.job, run.facts.cycles + 1, budget)
     for name, used in spent._asdict().items():

@@ -20,9 +20,7 @@ OVERFLOWS = 6
 
 async def consult(run: Run, request: Request, purpose: str, model: str | None = None) -> Reply:
     """Raises `ModelError` only for a request that is too long. The caller records a decision's cost itself."""
-    budget.enforce(run)
-    if run.facts.kin.shares_budget:
-        await budget.draw_on_tree(run)
+    await budget.admit(run)
     if run.facts.job.conversation:
         request = replace(request, abandoned=lambda usage: run.add(Spend(purpose=purpose, usage=usage)))
     try:

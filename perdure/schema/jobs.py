@@ -235,7 +235,7 @@ class Job(Report):
     awaits_children: bool = False
     """Its status only mirrors theirs."""
     children_usd: float = 0
-    """What its descendants have spent."""
+    """The part of `usage.usd` that its descendants have spent."""
     progressed_at: datetime | None = None
     forked_from: str | None = None
     forked_at: int | None = None
@@ -249,6 +249,7 @@ class Job(Report):
     wakes_at: datetime | None = None
     cycles: int
     usage: Usage
+    """With that of its descendants, since one budget covers them all."""
     tally: Tally
     entries: int
     """The length of its journal."""

@@ -63,6 +63,8 @@ class Delegate(Spec):
     env: dict[Variable, Line] = Field(default={}, max_length=50)
     timeout: float = Field(default=3600, gt=0, le=7 * 86_400)
     """Seconds, after which it is killed."""
+    usd: float = Field(default=1, ge=0, le=10**6)
+    """What each task is charged to the job's budget, unless the program reports more."""
 
     @model_validator(mode="after")
     def _task_stands_alone(self) -> Self:

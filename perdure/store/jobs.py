@@ -10,18 +10,21 @@ from perdure.journal.state import opening
 from perdure.schema.agents import AgentSpec
 from perdure.schema.base import Page
 from perdure.schema.jobs import Job, JobSpec, Status, job_workflow_id
+from perdure.schema.usage import Usage
 from perdure.store.database import Row, Session
 from perdure.store.paging import NEWEST, page
 
 # A job that should be moving, with nobody to move it, must not look as if it were.
 _STRANDED = "(status IN ('queued', 'running') AND host NOT IN (SELECT host FROM live_workers))"
+_SUMS = ", ".join(
+    f"'{name}', coalesce(sum((kin.pulse -> 'usage' ->> '{name}')::numeric), 0)" for name in Usage.model_fields
+)
 _VIEW = f"""
     SELECT id, n, agent, goal, workspace, host, head AS entries, created_at, ended_at, pulse, report,
         forked_from, forked_at, parent, children,
-        CASE WHEN children = 0 THEN 0 ELSE (
-            SELECT coalesce(sum((kin.pulse -> 'usage' ->> 'usd')::float), 0) FROM jobs kin
-            WHERE kin.id IN (SELECT descendants_of(jobs.id))
-        ) END AS children_usd,
+        CASE WHEN children > 0 THEN (
+            SELECT json_build_object({_SUMS}) FROM jobs kin WHERE kin.id IN (SELECT descendants_of(jobs.id))
+        ) END AS children_usage,
         CASE WHEN {_STRANDED} THEN 'waiting' ELSE status END AS status,
         CASE WHEN {_STRANDED} THEN 'no_worker' ELSE reason END AS reason,
         CASE WHEN status = 'queued' THEN folder_holder(host, workspace, n) END AS held_by
@@ -46,6 +49,9 @@ def _job(row: Row) -> Job:
         standing["detail"] = f"no worker is running on host {row['host']}; start one with `perdure worker`"
     elif row["held_by"]:
         standing["detail"] = f"job {row['held_by']} holds the folder"
+    if row["children_usage"]:
+        below = Usage.model_validate_json(row["children_usage"])
+        standing |= {"usage": Usage.model_validate(standing["usage"]) + below, "children_usd": below.usd}
     return Job.model_validate(
         json.loads(row["report"]) | standing | columns | {"workflow_id": job_workflow_id(row["id"])}
     )

@@ -1,14 +1,19 @@
 """The tool that hands a task to a coding program which the operator has configured."""
 
+import json
 import shlex
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
+from perdure.control import budget
 from perdure.errors import ToolError
+from perdure.journal.entries import Spend
 from perdure.prompts import prompt
 from perdure.schema.models import Delegate, Delegates
+from perdure.schema.usage import Usage
 from perdure.tools.base import Result, Tool, tool
 from perdure.tools.context import JobContext
 from perdure.tools.shell import Expectation, start, wait
@@ -16,6 +21,8 @@ from perdure.workspace.runner.claims import call_id
 
 TIMED_OUT = 124
 NOT_FOUND = 127
+REPORT_BYTES = 1 << 20
+MOST_USD = 10**6
 
 
 @tool("claimed", runs_code=True)
@@ -35,14 +42,29 @@ async def delegate(
     if missing := [name for name in program.secrets if name not in stored]:
         raise ToolError(f"{to} needs the secret {missing[0]}, which the operator has deleted.")
     secrets = {**context.secrets, **{name: stored[name] for name in program.secrets}}
+    if context.workspace.record(call) is None:
+        await budget.admit(run)
     await start(replace(context, secrets=secrets), command_line(program, task), program.env)
     result = await wait.run(context, wait.arguments(command_id=call))
     code = (context.workspace.record(call) or {}).get("exit_code")
+    if code != NOT_FOUND:
+        run.add(Spend(purpose=f"delegate {to}", usage=Usage(usd=max(program.usd, _reported_usd(context, call)))))
     if code == 0:
         return replace(result, promise=expect)
     offline = bool(code and run.runtime.bwrap and not run.facts.job.network)
     hint = prompt("delegate_failed", late=code == TIMED_OUT, absent=code == NOT_FOUND, offline=offline, program=program)
     return replace(result, text=f"{result.text}\n{hint}".strip())
+
+
+def _reported_usd(context: JobContext, call: str) -> float:
+    """The `total_cost_usd` in its last line of JSON. That is only its word, so it can only raise the charge."""
+    with suppress(OSError), (context.workspace.layout.output.host / f"{call}.log").open("rb") as log:
+        log.seek(max(log.seek(0, 2) - REPORT_BYTES, 0))
+        for line in reversed(log.read(REPORT_BYTES).splitlines()):
+            with suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):
+                if b"total_cost_usd" in line and 0 <= (usd := float(json.loads(line)["total_cost_usd"])) <= MOST_USD:
+                    return usd
+    return 0
 
 
 def command_line(program: Delegate, task: str) -> str:

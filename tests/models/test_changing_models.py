@@ -10,7 +10,7 @@ import pytest
 from perdure.cycle import fallback
 from perdure.journal.entries import Fallback
 from perdure.run import now
-from tests.harness.messages_api import call, error, held, say
+from tests.harness.messages_api import call, calls, error, held, say
 from tests.harness.openai_api import OpenAIApi
 from tests.harness.service import Service, eventually
 
@@ -107,6 +107,19 @@ def test_a_delegate_gets_the_task_as_text_and_its_own_secret_and_its_word_is_che
     assert "whole argument" in own.http.put("/v1/agents/bad", json=inside).text
 
 
+def test_a_delegate_is_charged_its_price_or_more_and_none_starts_past_the_budget(own, model, tmp_path):
+    coder = {"command": ["sh", "-c", "echo run >> log; cat"], "usd": 2}
+    tasks = ['{"total_cost_usd": 0}', 'Done.\n{"total_cost_usd": 3.5}', "One too many."]
+    script = model.script(calls(*(call("delegate", to="coder", task=task) for task in tasks)))
+    job = own.run(script, workspace=tmp_path, agent=own.agent(delegates={"coder": coder}), budget={"usd": 5})
+
+    assert (job["status"], job["reason"], (tmp_path / "log").read_text()) == ("blocked", "budget", "run\n" * 2)
+    assert [entry["usage"]["usd"] for entry in own.journal(job["id"], "spend")] == [2, 3.5]
+    own.order(job["id"], "budget", usd=10)
+    eventually(lambda: own.job(job["id"])["status"] == "done")
+    assert (tmp_path / "log").read_text() == "run\n" * 3
+
+
 def test_a_model_function_of_an_extension_is_repaired_and_charged(own, model):
     (own.home / "extensions").mkdir(exist_ok=True)
     (own.home / "extensions/triage.py").write_text(Path(__file__).with_name("triage.py").read_text())
@@ -128,4 +141,4 @@ def test_a_delegate_outlives_the_worker_and_runs_once(own, model, tmp_path):
     own.restart("worker")
     (tmp_path / "go").touch()
     assert own.wait(job)["status"] == "done" and (tmp_path / "log").read_text() == "run\n"
-    assert own.journal(job, "act")[0]["text"].startswith("Fixed.")
+    assert own.journal(job, "act")[0]["text"].startswith("Fixed.") and len(own.journal(job, "spend")) == 1

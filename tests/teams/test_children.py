@@ -37,6 +37,8 @@ def test_children_work_in_copies_and_a_parent_with_one_slot_gets_their_results_a
     report = json.dumps(script.requests[-1]["messages"][-1])
     assert "Wrote a." in report and "conflict with yours" in report and not script.refusals
     assert abs(job["children_usd"] - first["usage"]["usd"] - second["usage"]["usd"]) < 1e-6
+    own = sum(entry["usage"]["tokens"] for entry in service.journal(job["id"], "decide", "spend"))
+    assert job["usage"]["tokens"] == own + first["usage"]["tokens"] + second["usage"]["tokens"]
     assert all(words in tidy.requests[0]["system"][0]["text"] for words in ("No tabs.", "golden/**", "no network"))
     described = service.temporal("workflow", "describe", "-w", first["workflow_id"], "-o", "json").stdout
     assert json.loads(described)["workflowExecutionInfo"]["parentExecution"]["workflowId"] == job["workflow_id"]
