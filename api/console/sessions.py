@@ -12,19 +12,11 @@ from api.console.rendering import page, see
 from api.identity import digest, identify
 from api.service import Caller, Service
 from perdure.errors import Forbidden, Unauthorized
-from perdure.schema.access import SignInLink
 from perdure.store import sessions
 
-LINK_LIFE = timedelta(minutes=15)
 SESSION_LIFE = timedelta(days=7)
 
 router = APIRouter()
-
-
-async def make_link(service: Service, token: bytes) -> SignInLink:
-    code = secrets.token_urlsafe(24)
-    expires_at = await sessions.add(service.database, digest(code), token, True, LINK_LIFE)
-    return SignInLink(path=f"/sign-in?code={code}", expires_at=expires_at)
 
 
 def _cookie_name(request: Request) -> str:

@@ -1,15 +1,15 @@
-"""Secrets, tokens and the audit log."""
+"""Secrets, tokens, the audit log, and links into the console."""
 
 import secrets
 from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter, Path, Request
 
-from api.identity import digest
+from api.identity import bearer, digest, make_link
 from api.parameters import Cursor, Id, IdFilter, Limit, NameCursor
-from api.service import Admin
+from api.service import Admin, Reader
 from perdure.errors import Invalid
-from perdure.schema.access import AuditRecord, Secret, SecretSpec, Token, TokenSpec
+from perdure.schema.access import AuditRecord, Secret, SecretSpec, SignInLink, Token, TokenSpec
 from perdure.schema.base import Page
 from perdure.schema.jobs import SecretName
 from perdure.store import access
@@ -70,3 +70,9 @@ async def read_audit_log(
 ) -> Page[AuditRecord]:
     """Who did what, oldest first by default."""
     return await access.audit_log(caller.database, subject, limit, cursor, newest_first)
+
+
+@router.post("/sign-in-links", status_code=201)
+async def create_sign_in_link(caller: Reader, request: Request) -> SignInLink:
+    """It signs one browser in, once, with this token's scope and for as long as this token lasts."""
+    return await make_link(caller.service, bearer(request.headers))

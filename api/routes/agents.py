@@ -1,61 +1,21 @@
 """Agents, and the workers that serve them."""
 
-import asyncio
-from typing import Annotated
+from fastapi import APIRouter
 
-from fastapi import APIRouter, Path
-
-from activities.intake import require_secrets
-from api.parameters import Id, Limit, NameCursor
+from api.actions.agents import change_agent
+from api.parameters import Id, Limit, NameCursor, NewName
 from api.service import Admin, Caller, Operator, Reader
-from api.toolshop import seal_servers
-from perdure.control import regulators
-from perdure.errors import Invalid, NotFound
-from perdure.extensions import probes
-from perdure.journal.messages import Retune
-from perdure.models.registry import validate_name
-from perdure.roles import casting, folders
-from perdure.schema.agents import Agent, AgentChange, AgentSpec, Worker
-from perdure.schema.base import Name, Page
-from perdure.store import agents, inbox, workers
+from perdure.schema.agents import Agent, AgentChange, Worker
+from perdure.schema.base import Page
+from perdure.store import agents, workers
 
 router = APIRouter(prefix="/v1", tags=["agents"])
 
 
 @router.put("/agents/{name}")
-async def put_agent(caller: Admin, name: Annotated[Name, Path()], change: AgentChange) -> Agent:
+async def put_agent(caller: Admin, name: NewName, change: AgentChange) -> Agent:
     """Make an agent, or change one. Fields left out keep their values. Jobs in flight obey from their next step."""
-    service, given = caller.service, change.model_fields_set - {"reason"}
-    change = await service.masked(await seal_servers(caller, change))
-    if "inherited" in given:
-        raise Invalid("it comes from the agent's roles, and cannot be set", "inherited")
-    try:
-        roles = [await asyncio.to_thread(folders.load, role, service.home.path) for role in change.roles]
-    except (NotFound, Invalid) as error:
-        raise Invalid(str(error), "role") from None
-    roles = [await service.masked(role) for role in roles]
-    for model in filter(None, (change.model, *(role.dials.get("model") for role in roles))):
-        validate_name(model)
-    probes.validate(change.senses)
-    regulators.maker(change.regulator)
-    for model in change.fallback:
-        validate_name(model, "fallback")
-    require_secrets(service.vault, change.granted)
-    fields = {field: getattr(change, field) for field in given}
-    async with caller.database.transaction() as transaction:
-        before = await agents.lock(transaction, name)
-        spec = before or AgentSpec()
-        if "role" in given:
-            await casting.teach(transaction, name, spec, roles)
-            spec = casting.cast(spec, roles)
-        spec = spec.model_copy(update=fields)
-        await agents.put(transaction, name, spec)
-        await caller.audit(transaction, "agent.put", name, changes=fields, reason=change.reason)
-        retune = Retune(by=caller.name, agent=spec, reason=change.reason)
-        woken = await inbox.send_to_agent(transaction, name, retune) if spec != before else []
-    service.wake_soon(woken)
-    await service.dispatcher.wake_agent(name)
-    return await agents.get(caller.database, name)
+    return await change_agent(caller, name, change)
 
 
 @router.get("/agents")

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Query, Response
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
-from api import branching
-from api.parameters import Id
-from api.routes.jobs import send
+from api.actions import branches as actions
+from api.actions.jobs import send
+from api.parameters import Id, IdempotencyKey
 from api.service import Operator, Reader
 from perdure.branches import comparing, integrity
 from perdure.errors import Invalid
@@ -37,19 +37,16 @@ router = APIRouter(prefix="/v1/jobs/{job}", tags=["branches"])
 
 @router.post("/fork", status_code=201)
 async def fork_job(
-    caller: Operator,
-    job: Id,
-    spec: ForkSpec = ForkSpec(),
-    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
+    caller: Operator, job: Id, spec: ForkSpec = ForkSpec(), idempotency_key: IdempotencyKey = None
 ) -> Job:
     """A new job, with the conversation, plan, tools and files as they were after a cycle. Nothing is replayed."""
-    return await jobs.get(caller.database, await branching.fork(caller, job, spec, idempotency_key))
+    return await jobs.get(caller.database, await actions.fork(caller, job, spec, idempotency_key))
 
 
 @router.post("/rewind")
 async def rewind_job(caller: Operator, job: Id, spec: RewindSpec) -> Job:
     """Take a paused or blocked job back, with its files. It stays paused; `rewinds` says what was not undone."""
-    return await branching.rewind(caller, job, spec.cycle)
+    return await actions.rewind(caller, job, spec.cycle)
 
 
 @router.post("/inject")
@@ -61,41 +58,41 @@ async def inject_observation(caller: Operator, job: Id, observation: Steering) -
 @router.post("/reject")
 async def reject_decision(caller: Operator, job: Id, rejection: Rejection = Rejection()) -> Job:
     """None of a paused job's `pending` calls will run. The model reads the reason."""
-    return await branching.reject(caller, job, rejection.reason)
+    return await actions.reject(caller, job, rejection.reason)
 
 
 @router.get("/diff")
 async def compare_points(caller: Reader, job: Id, before: PointName = None, after: PointName = None) -> Comparison:
     """Decisions, items, spend and files. By default, from where the job began or was forked to where it is now."""
     await caller.service.vault.refresh(caller.database)
-    points = await branching.ends(caller, job, before, after)
+    points = await actions.ends(caller, job, before, after)
     return await comparing.compare(caller.database, *points, caller.service.vault.mask)
 
 
 @router.get("/patch", response_class=Response)
 async def export_patch(caller: Reader, job: Id, before: PointName = None, after: PointName = None) -> Response:
     """The same change of files, whole, for `git apply`."""
-    patch = await comparing.diff(caller.database, *await branching.ends(caller, job, before, after), "--binary")
-    return Response(await branching.unless_secret(caller, patch), media_type="text/x-diff", headers=_DOWNLOAD)
+    patch = await comparing.diff(caller.database, *await actions.ends(caller, job, before, after), "--binary")
+    return Response(await actions.unless_secret(caller, patch), media_type="text/x-diff", headers=_DOWNLOAD)
 
 
 @router.get("/files/{path:path}", response_class=Response)
 async def download_file(caller: Operator, job: Id, path: str) -> StreamingResponse:
     """A file of the job's workspace, as it is now."""
-    chunks = await branching.open_file(caller, job, path)
+    chunks = await actions.open_file(caller, job, path)
     return StreamingResponse(chunks, media_type="application/octet-stream", headers=_DOWNLOAD)
 
 
 @router.post("/merge")
 async def merge_job(caller: Operator, job: Id, spec: MergeSpec = MergeSpec()) -> Merge:
     """Merge a fork's files back, three-way. With any conflict, nothing is written."""
-    return await branching.merge(caller, job, spec.into)
+    return await actions.merge(caller, job, spec.into)
 
 
 @router.get("/tree")
 async def list_branches(caller: Reader, job: Id) -> Page[Branch]:
     """The job, those that it descends from and all their forks, oldest first."""
-    return Page(items=await branching.tree(caller, job))
+    return Page(items=await actions.tree(caller, job))
 
 
 @router.post("/notes", status_code=201)

@@ -1,40 +1,32 @@
 """Submitting, reading and directing jobs."""
 
-import asyncio
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Header, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import ValidationError
 
 from activities.intake import validate_checks
-from api import submission
-from api.parameters import Cursor, Id, IdFilter, Limit
-from api.service import Admin, Caller, Operator, Reader
+from api.actions.jobs import attached, send, submit, wait_for
+from api.parameters import Cursor, Id, IdempotencyKey, IdFilter, Limit
+from api.service import Admin, Operator, Reader
 from perdure.errors import Conflict, Invalid
 from perdure.journal import messages as m
 from perdure.models.registry import validate_name
 from perdure.schema.base import Page, explain
 from perdure.schema.jobs import MAX_ITEMS, BudgetChange, ItemSpec, Job, JobSpec, Status, Steering, Stepping
 from perdure.schema.models import ModelChange
-from perdure.store import deletion, family, hooks, inbox, jobs, schedules
-
-LOOK_AGAIN_SECONDS = 5
+from perdure.store import deletion, hooks, inbox, jobs, schedules
 
 router = APIRouter(prefix="/v1", tags=["jobs"])
 
 
 @router.post("/jobs", status_code=201)
 async def submit_job(
-    caller: Operator,
-    spec: JobSpec,
-    response: Response,
-    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
+    caller: Operator, spec: JobSpec, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Job:
     """The same `Idempotency-Key` with the same body gives the same job; with another body, 409."""
-    job = await submission.submit(caller, spec, idempotency_key)
+    job = await submit(caller, spec, idempotency_key)
     response.headers["Location"] = f"/v1/jobs/{job}"
     return await jobs.get(caller.database, job)
 
@@ -44,7 +36,7 @@ async def submit_job_with_files(
     caller: Operator,
     job: Annotated[str, Form(description="The JSON that `POST /v1/jobs` takes.")],
     files: list[UploadFile],
-    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
+    idempotency_key: IdempotencyKey = None,
 ) -> Job:
     """The files are in the workspace before the first cycle, and the model is told their names."""
     try:
@@ -52,7 +44,7 @@ async def submit_job_with_files(
     except ValidationError as error:
         field, cause = explain(error.errors()[0]["loc"], error.errors()[0])
         raise Invalid(cause, field or "job") from None
-    submitted = await submission.submit(caller, spec, idempotency_key, await submission.attached(files))
+    submitted = await submit(caller, spec, idempotency_key, await attached(files))
     return await jobs.get(caller.database, submitted)
 
 
@@ -75,16 +67,7 @@ async def list_jobs(
 @router.get("/jobs/{job}")
 async def get_job(caller: Reader, job: Id, wait: Annotated[float, Query(ge=0, le=3600)] = 0) -> Job:
     """With `wait`, answers once the job is paused, blocked or ended, or that many seconds have passed."""
-    deadline = time.monotonic() + wait
-    with caller.service.changes.of(job) as changed:
-        while True:
-            changed.clear()
-            found = await jobs.get(caller.database, job)
-            left = deadline - time.monotonic()
-            if found.settled or left <= 0 or caller.service.stop.is_set():
-                return found
-            with suppress(TimeoutError):
-                await asyncio.wait_for(changed.wait(), min(left, LOOK_AGAIN_SECONDS))
+    return await wait_for(caller, job, wait)
 
 
 @router.delete("/jobs/{job}", status_code=204)
@@ -93,18 +76,6 @@ async def delete_job(caller: Admin, job: Id) -> None:
     async with caller.database.transaction() as transaction:
         await deletion.delete_job(transaction, job)
         await caller.audit(transaction, "job.delete", job)
-
-
-async def send(caller: Caller, job: str, message: m.Message) -> Job:
-    """The row is the message. The signal that follows only wakes the workflow."""
-    message = await caller.service.masked(message)
-    async with caller.database.transaction() as transaction:
-        told = await family.send(transaction, job, message)
-        await caller.audit(
-            transaction, f"job.{message.type}", job, **message.model_dump(exclude={"type", "by", *message.unaudited})
-        )
-    await caller.service.dispatcher.alert(told, cancel=isinstance(message, m.Cancel))
-    return await jobs.get(caller.database, job)
 
 
 @router.post("/jobs/{job}/pause")

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Path, Query, Response
+from fastapi import APIRouter, Header, Query, Response
 from pydantic_core import to_json
 from sse_starlette import EventSourceResponse
 
 from api.feeds import event
-from api.parameters import Id, Limit
+from api.parameters import Id, Limit, Sha256
 from api.service import Reader
 from perdure.errors import NotFound
 from perdure.journal.chain import Link
@@ -55,7 +55,7 @@ async def follow_journal(
 
 
 @router.get("/blobs/{sha256}", response_class=Response)
-async def read_blob(caller: Reader, job: Id, sha256: Annotated[str, Path(pattern="^[0-9a-f]{64}$")]) -> Response:
+async def read_blob(caller: Reader, job: Id, sha256: Sha256) -> Response:
     """The bytes of an image that an entry names."""
     data = await journal.blob(caller.database, job, sha256)
     return Response(data, media_type="application/octet-stream", headers={"X-Content-Type-Options": "nosniff"})

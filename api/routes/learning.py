@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import APIRouter
 
-from api import bundling
+from api.actions import bundles
 from api.parameters import Id, Number
 from api.service import Admin, Caller, Operator, Reader
 from perdure.learning.skill_files import found_in, shelves_of
@@ -62,19 +62,19 @@ async def dismiss_heuristic(caller: Operator, name: Id, heuristic: Number) -> He
 @router.get("/agents/{name}/bundle")
 async def export_agent(caller: Reader, name: Id) -> Bundle:
     """All of the agent but its memories, which have routes of their own, and its secrets' values."""
-    return await bundling.pack(caller, name)
+    return await bundles.pack(caller, name)
 
 
 @router.post("/agents", status_code=201)
 async def import_agent(caller: Admin, bundle: Bundle) -> Agent:
     """Make the agent that a bundle holds. It replaces none but a `default` that was never changed or used."""
-    await bundling.unpack(caller, bundle)
+    await bundles.unpack(caller, bundle)
     return await agents.get(caller.database, bundle.name)
 
 
 @router.post("/agents/{name}/clone", status_code=201)
 async def clone_agent(caller: Admin, name: Id, cloning: Cloning) -> Agent:
-    await bundling.clone(caller, name, cloning)
+    await bundles.clone(caller, name, cloning)
     return await agents.get(caller.database, cloning.name)
 
 

@@ -2,13 +2,13 @@
 
 from typing import Annotated, get_args
 
-from fastapi import APIRouter, Depends, Path, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 
-from api.parameters import Cursor, Id, Limit, NameCursor
+from api.parameters import Cursor, Id, Limit, NameCursor, NewName
 from api.service import Admin, Caller, Operator, Reader
 from perdure.errors import Invalid
 from perdure.memory.keeping import Keeper
-from perdure.schema.base import Name, Page
+from perdure.schema.base import Page
 from perdure.schema.memory import (
     LONGEST_QUESTION,
     MOST_RECALLED,
@@ -29,7 +29,7 @@ router = APIRouter(prefix="/v1", tags=["memory"])
 
 
 @router.put("/collections/{name}")
-async def put_collection(caller: Admin, name: Annotated[Name, Path()], sharing: Sharing) -> Collection:
+async def put_collection(caller: Admin, name: NewName, sharing: Sharing) -> Collection:
     """Make a collection, or change who reads it."""
     collection = Collection(name=name, readers=sharing.readers)
     async with caller.database.transaction() as transaction:

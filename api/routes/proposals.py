@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
+from api.actions.jobs import authorise
 from api.parameters import Cursor, Limit, Number
 from api.service import Operator, Reader
-from api.submission import authorise
 from perdure.schema.base import Page
 from perdure.schema.proposals import Proposal, ProposalDecision, ProposalStatus
 from perdure.store import proposals

@@ -6,16 +6,16 @@ from itertools import islice
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
-from fastapi import APIRouter, Path, Query
+from fastapi import APIRouter, Query
 from pydantic import BeforeValidator
 
 from activities.scheduler import Scheduler
-from api.parameters import Cursor, Id, Limit, NameCursor
+from api.actions.jobs import authorise
+from api.parameters import Cursor, Id, Limit, NameCursor, NewName
 from api.service import Operator, Reader
-from api.submission import authorise
 from perdure.errors import Invalid
 from perdure.run import now
-from perdure.schema.base import Name, Page
+from perdure.schema.base import Page
 from perdure.schema.schedules import Backfill, Firing, Schedule, ScheduleSpec
 from perdure.store import firings, schedules
 
@@ -26,7 +26,7 @@ After = Annotated[datetime | None, BeforeValidator(lambda text: re.sub(r"(:[\d.]
 
 
 @router.put("/{name}")
-async def put_schedule(caller: Operator, name: Annotated[Name, Path()], spec: ScheduleSpec) -> Schedule:
+async def put_schedule(caller: Operator, name: NewName, spec: ScheduleSpec) -> Schedule:
     """Make a schedule, or replace one. It keeps its history, and stays paused if it is."""
     authorise(caller, spec.job)
     return await Scheduler(caller.service.intake).put(name, spec, caller.name)

@@ -1,12 +1,10 @@
 """Teams, their ledgers, and agents' mail and keys."""
 
-from typing import Annotated
+from fastapi import APIRouter
 
-from fastapi import APIRouter, Header
-
-from api import submission
-from api.parameters import Cursor, Id, Limit
-from api.routes.agents import put_agent
+from api.actions.agents import change_agent
+from api.actions.jobs import submit
+from api.parameters import Cursor, Id, IdempotencyKey, Limit
 from api.service import Admin, Caller, Operator, Reader
 from perdure.errors import NotFound
 from perdure.schema.agents import AgentChange
@@ -20,24 +18,20 @@ router = APIRouter(prefix="/v1", tags=["teams"])
 
 
 @router.post("/teams", status_code=201)
-async def start_team(
-    caller: Operator,
-    spec: TeamSpec,
-    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
-) -> Job:
+async def start_team(caller: Operator, spec: TeamSpec, idempotency_key: IdempotencyKey = None) -> Job:
     """Answers with the team's own job, which is followed and directed like any other."""
-    members = await _found(caller, spec.company) if spec.company else spec.members
+    members = await _make_agents(caller, spec.company) if spec.company else spec.members
     lineup = Lineup(members=members, **spec.model_dump(exclude={"members", "company", "job"}))
-    job = await submission.submit(caller, spec.job.model_copy(update={"team": lineup}), idempotency_key)
+    job = await submit(caller, spec.job.model_copy(update={"team": lineup}), idempotency_key)
     return await jobs.get(caller.database, job)
 
 
-async def _found(caller: Caller, company: Company) -> list[str]:
+async def _make_agents(caller: Caller, company: Company) -> list[str]:
     caller.require("admin", "making a company's agents")
     names = {f"{company.name}-{member}": spec for member, spec in company.members.items()}
     for name, spec in names.items():
         peers = [*spec.peers, *(other for other in names if other != name)]
-        await put_agent(
+        await change_agent(
             caller, name, AgentChange(**spec.model_dump(exclude_unset=True, by_alias=True) | {"peers": peers})
         )
     return list(names)
@@ -83,12 +77,7 @@ async def revoke_key(caller: Admin, name: Id) -> None:
 
 
 @router.post("/agents/{name}/messages", status_code=201)
-async def send_message(
-    caller: Operator,
-    name: Id,
-    spec: LetterSpec,
-    idempotency_key: Annotated[str | None, Header(min_length=1, max_length=255)] = None,
-) -> Letter:
+async def send_message(caller: Operator, name: Id, spec: LetterSpec, idempotency_key: IdempotencyKey = None) -> Letter:
     """The agent reads it as information, in its present job or its next. To instruct a job, steer it."""
     spec, key = await caller.service.masked(spec), idempotency_key and f"{name} {idempotency_key}"
     async with caller.database.transaction() as transaction:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 
-from api import toolshop
+from api.actions import tools as actions
 from api.parameters import Cursor, Id, IdFilter, Limit
 from api.service import Admin, Operator, Reader
 from perdure.mcp.survey import survey
@@ -35,31 +35,31 @@ async def get_tool(caller: Reader, agent: Id, name: Id) -> ToolHistory:
 @router.put(TOOL)
 async def add_tool(caller: Admin, agent: Id, name: Annotated[ToolName, Path()], draft: ToolDraft) -> ToolVersion:
     """Add a version, and answer once its tests have promoted or rejected it."""
-    return await toolshop.add(caller, agent, name, draft)
+    return await actions.add(caller, agent, name, draft)
 
 
 @router.post(f"{TOOL}/test")
 async def test_tool(caller: Operator, agent: Id, name: Id, choice: VersionChoice = IN_USE) -> ToolVersion:
     """Run a version's tests in an empty sandbox. They passed if `faults` is empty."""
-    return await toolshop.test(caller, agent, name, choice.version)
+    return await actions.test(caller, agent, name, choice.version)
 
 
 @router.post(f"{TOOL}/disable")
 async def disable_tool(caller: Operator, agent: Id, name: Id) -> OwnTool:
     """No job may call any version of it, from now on."""
-    return await toolshop.change(caller, agent, name, "disable", lambda db: tools.set_disabled(db, agent, name, True))
+    return await actions.change(caller, agent, name, "disable", lambda db: tools.set_disabled(db, agent, name, True))
 
 
 @router.post(f"{TOOL}/enable")
 async def enable_tool(caller: Operator, agent: Id, name: Id) -> OwnTool:
     """Bring back a tool that is disabled or retired."""
-    return await toolshop.change(caller, agent, name, "enable", lambda db: tools.set_disabled(db, agent, name, False))
+    return await actions.change(caller, agent, name, "enable", lambda db: tools.set_disabled(db, agent, name, False))
 
 
 @router.post(f"{TOOL}/rollback")
 async def roll_back_tool(caller: Operator, agent: Id, name: Id, choice: VersionChoice = IN_USE) -> OwnTool:
     """New jobs get this version, or else the last good one before. Jobs in flight keep theirs."""
-    return await toolshop.change(
+    return await actions.change(
         caller, agent, name, "rollback", lambda db: tools.roll_back(db, agent, name, choice.version)
     )
 
@@ -71,12 +71,12 @@ async def share_tool(caller: Operator, agent: Id, name: Id, choice: VersionChoic
     async def share(transaction: Session) -> None:
         await tools.share(transaction, await tools.version_id(transaction, agent, name, choice.version))
 
-    return await toolshop.change(caller, agent, name, "share", share)
+    return await actions.change(caller, agent, name, "share", share)
 
 
 @router.post(f"{TOOL}/unshare")
 async def unshare_tool(caller: Operator, agent: Id, name: Id) -> OwnTool:
-    return await toolshop.change(caller, agent, name, "unshare", lambda db: tools.unshare(db, agent, name))
+    return await actions.change(caller, agent, name, "unshare", lambda db: tools.unshare(db, agent, name))
 
 
 @router.post("/agents/{agent}/servers/survey")

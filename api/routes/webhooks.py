@@ -1,14 +1,13 @@
 """Hooks, by which the outside starts and wakes jobs; and notifiers, by which it hears of them."""
 
 import secrets
-from typing import Annotated
 
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Request
 
 from activities import calls
-from api.parameters import Cursor, Id, Limit, NameCursor
+from api.parameters import Cursor, Id, Limit, NameCursor, NewName
 from api.service import Admin, Caller, Operator, Reader
-from perdure.schema.base import Name, Page
+from perdure.schema.base import Page
 from perdure.schema.webhooks import HOOKS_PATH, Hook, HookSpec, Notification, Notifier, NotifierSpec, Receipt
 from perdure.store import hooks, notifications
 from perdure.webhooks.signing import new_secret
@@ -23,7 +22,7 @@ async def call_hook(request: Request, name: Id) -> Receipt:
 
 
 @router.put("/v1/hooks/{name}")
-async def put_hook(caller: Admin, name: Annotated[Name, Path()], spec: HookSpec) -> Hook:
+async def put_hook(caller: Admin, name: NewName, spec: HookSpec) -> Hook:
     """Make a hook, and show its secret this once; or replace one, which keeps its secret."""
     return await calls.put(caller.service.intake, name, spec, caller.name)
 
@@ -59,7 +58,7 @@ async def _set_paused(caller: Caller, name: str, paused: bool) -> Hook:
 
 
 @router.put("/v1/notifiers/{name}")
-async def put_notifier(caller: Admin, name: Annotated[Name, Path()], spec: NotifierSpec) -> Notifier:
+async def put_notifier(caller: Admin, name: NewName, spec: NotifierSpec) -> Notifier:
     """Make a notifier, and show its secret this once; or replace one. No route gives the URL back."""
     vault, secret = caller.service.vault, new_secret()
     async with caller.database.transaction() as transaction:

@@ -1,11 +1,12 @@
 """A job's files, and its other histories."""
 
+import secrets
 from typing import Annotated
 from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Request, Response
 
-from api import branching
+from api.actions import branches as actions
 from api.console import lanes
 from api.console.forms import Fields
 from api.console.pages.jobs import surroundings
@@ -43,7 +44,7 @@ async def _changes(caller: Caller, before: Point, after: Point) -> tuple[list[Fi
 async def files(request: Request, caller: Reader, job: Id) -> Response:
     around = await surroundings(caller, job)
     try:
-        changed, more = await _changes(caller, *await branching.ends(caller, job, None, None))
+        changed, more = await _changes(caller, *await actions.ends(caller, job, None, None))
     except Conflict as error:
         return page(request, "job_files", trouble=str(error), **around)
     return page(request, "job_files", trouble=None, files=changed, more=more, **around)
@@ -64,7 +65,7 @@ async def patch(caller: Reader, job: Id) -> Response:
 
 @router.get("/branches")
 async def tree(request: Request, caller: Reader, job: Id) -> Response:
-    around, branches = await surroundings(caller, job), await branching.tree(caller, job)
+    around, branches = await surroundings(caller, job), await actions.tree(caller, job)
     kin = await overview.descendants(caller.database, job, KIN)
     pictures = {"forks": lanes.of_forks(branches), "lineage": lanes.of_children([around["job"], *kin])}
     return page(request, "job_branches", **pictures, **around)
@@ -75,7 +76,7 @@ async def compare(
     request: Request, caller: Reader, job: Id, other: Annotated[str, Query(pattern=r"^\w{1,100}$")]
 ) -> Response:
     """Both as they now stand, which their rows say without a fold of either journal."""
-    points = await branching.ends(caller, job, other, job)
+    points = await actions.ends(caller, job, other, job)
     shared = await comparing.parting(caller.database, *points)
     parted = shared.link.seq if shared else 0
     sides = [
@@ -88,13 +89,13 @@ async def compare(
 
 @router.get("/fork")
 async def fork_form(request: Request, caller: Operator, job: Id, cycle: int | None = None) -> Response:
-    return page(request, "job_fork", job=await get_job(caller, job), cycle=cycle)
+    return page(request, "job_fork", job=await get_job(caller, job), cycle=cycle, key=secrets.token_hex(16))
 
 
 @router.post("/fork")
 async def fork(caller: Operator, job: Id, form: Fields) -> Response:
     spec = validated(ForkSpec, form.given("cycle", "steer", "model", "paused"))
-    return see(f"/jobs/{await branching.fork(caller, job, spec)}")
+    return see(f"/jobs/{await actions.fork(caller, job, spec, form.key)}")
 
 
 @router.post("/rewind")

@@ -7,16 +7,16 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Header, Path, Query, Request, Response
+from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic_core import to_json
 from sse_starlette import EventSourceResponse
 
-from api import submission
+from api.actions.jobs import attached, submit
 from api.console import sessions, timeline
 from api.console.forms import Fields
 from api.console.rendering import back, page, render, see
 from api.feeds import event
-from api.parameters import Cursor, Id
+from api.parameters import Cursor, Id, Sha256
 from api.routes import jobs as api
 from api.routes.agents import list_agents
 from api.routes.approvals import list_approvals
@@ -72,9 +72,9 @@ async def new_job(request: Request, caller: Operator, agent: str = "default") ->
 
 
 @router.post("")
-async def submit(caller: Operator, form: Fields) -> Response:
-    spec, files = validated(JobSpec, form.job()), await submission.attached(form.uploads("files"))
-    return see(f"/jobs/{await submission.submit(caller, spec, form.key, files)}")
+async def start(caller: Operator, form: Fields) -> Response:
+    spec, files = validated(JobSpec, form.job()), await attached(form.uploads("files"))
+    return see(f"/jobs/{await submit(caller, spec, form.key, files)}")
 
 
 @router.get("/{job}")
@@ -135,7 +135,7 @@ async def phases(request: Request, caller: Reader, job: Id, first: Seq, last: Se
 
 
 @router.get("/{job}/images/{sha256}")
-async def image(caller: Reader, job: Id, sha256: Annotated[str, Path(pattern="^[0-9a-f]{64}$")]) -> Response:
+async def image(caller: Reader, job: Id, sha256: Sha256) -> Response:
     """Only bitmaps, which cannot hold a script."""
     data = await journal.blob(caller.database, job, sha256)
     if not SIGNATURE.match(data):

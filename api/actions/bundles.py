@@ -2,14 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 
-from activities.intake import require_secrets
-from api import toolshop
+from api.actions.agents import vetted
+from api.actions.tools import require_worker, run_tests
 from api.service import Caller
 from perdure.errors import Invalid
-from perdure.extensions import probes
 from perdure.journal.momentum import fingerprint
-from perdure.models.registry import validate_name
-from perdure.schema.agents import AgentChange, AgentSpec
+from perdure.schema.agents import AgentSpec
 from perdure.schema.learning import Bundle, BundledTool, Cloning, KeptSkill
 from perdure.store import Session, agents, bundles, heuristics, lore, skills
 from perdure.tools.own.making import require_free
@@ -34,10 +32,10 @@ async def unpack(
     caller: Caller, bundle: Bundle, source: str | None = None, also: Callable[[Session], Awaitable[None]] | None = None
 ) -> None:
     """All or nothing; after that, the tools that were edited since they passed their tests are tested again."""
-    bundle, name = await _vetted(caller, bundle), bundle.name
+    bundle, name = await _checked(caller, bundle), bundle.name
     edited = [tool for tool in bundle.tools if not (tool.input_schema and tool.tested == _proof(tool))]
     if edited:
-        await toolshop.require_worker(caller.service)
+        await require_worker(caller.service)
     async with caller.database.transaction() as transaction:
         await bundles.create(transaction, name, bundle.agent, source)
         for rule in bundle.lore:
@@ -54,32 +52,25 @@ async def unpack(
         await caller.audit(transaction, "agent.clone" if source else "agent.import", name, **detail)
     await caller.service.dispatcher.wake_agent(name)
     for tool in edited:
-        await toolshop.tried(caller.service, added[tool.name])
+        await run_tests(caller.service, added[tool.name])
 
 
 async def clone(caller: Caller, source: str, cloning: Cloning) -> None:
     bundle = await pack(caller, source)
-    only = None if cloning.memories else bundle.agent.inherited.knowledge if bundle.agent.inherited else []
+    from_roles = bundle.agent.inherited.knowledge if bundle.agent.inherited else []
+    only = None if cloning.memories else from_roles
     renamed = bundle.model_copy(update={"name": cloning.name})
     await unpack(caller, renamed, source, lambda db: bundles.copy_memories(db, source, cloning.name, only))
     caller.service.memory.catch_up(cloning.name)
 
 
-async def _vetted(caller: Caller, bundle: Bundle) -> Bundle:
-    spec = bundle.agent
-    await caller.service.vault.refresh(caller.database)
-    require_secrets(caller.service.vault, spec.granted)
-    for model in filter(None, (spec.model, spec.coach, *spec.fallback)):
-        validate_name(model)
-    probes.validate(spec.senses)
+async def _checked(caller: Caller, bundle: Bundle) -> Bundle:
     for tool in bundle.tools:
         try:
             require_free(tool.name)
         except Invalid as error:
             raise Invalid(error.cause, f"tools.{tool.name}") from None
-    sealed = await toolshop.seal_servers(caller, AgentChange(mcp_servers=spec.mcp_servers))
-    spec = spec.model_copy(update={"mcp_servers": sealed.mcp_servers})
-    return await caller.service.masked(bundle.model_copy(update={"agent": spec}))
+    return await caller.service.masked(bundle.model_copy(update={"agent": await vetted(caller, bundle.agent)}))
 
 
 def _proof(tool: BundledTool) -> str:

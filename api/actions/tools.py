@@ -1,4 +1,4 @@
-"""What people do with self-written tools and MCP servers."""
+"""Adding, testing and changing self-written tools."""
 
 import asyncio
 import time
@@ -12,10 +12,8 @@ from temporalio.service import RPCError
 from activities.payloads import SHARED_QUEUE
 from api.service import Caller, Service
 from perdure.errors import Unavailable
-from perdure.mcp.sealing import sealed
-from perdure.schema.agents import AgentChange
 from perdure.schema.tools import OwnTool, ToolDraft, ToolVersion
-from perdure.store import Session, access, agents, tools, workers
+from perdure.store import Session, agents, tools, workers
 from perdure.tools import catalog  # noqa: F401  # Declares the built-in names.
 from perdure.tools.own.making import require_free
 
@@ -34,14 +32,14 @@ async def add(caller: Caller, agent: str, name: str, draft: ToolDraft) -> ToolVe
         number = await tools.add_draft(transaction, agent, name, draft)
         added = await tools.version(transaction, number)
         await caller.audit(transaction, "tool.add", f"{agent}.{name}", version=added.version)
-    return await tried(caller.service, number)
+    return await run_tests(caller.service, number)
 
 
 async def test(caller: Caller, agent: str, name: str, version: int | None) -> ToolVersion:
     number = await tools.version_id(caller.database, agent, name, version)
     await require_worker(caller.service)
     await caller.audit(caller.database, "tool.test", f"{agent}.{name}", version=version)
-    return await tried(caller.service, number)
+    return await run_tests(caller.service, number)
 
 
 async def change(
@@ -56,20 +54,6 @@ async def change(
     return tool
 
 
-async def seal_servers(caller: Caller, change: AgentChange) -> AgentChange:
-    """Move to the vault any secret that is written out in an agent's servers."""
-    if not change.mcp_servers:
-        return change
-    vault = caller.service.vault
-    await vault.refresh(caller.database)
-    servers, found = sealed(change.mcp_servers, vault.values)
-    async with caller.database.transaction() as transaction:
-        for name, value in found.items():
-            await caller.audit(transaction, "secret.put", name)
-            await access.put_secret(transaction, name, vault.seal(value))
-    return change.model_copy(update={"mcp_servers": servers})
-
-
 async def require_worker(service: Service) -> None:
     await service.dispatcher.require_temporal()
     deadline = time.monotonic() + WORKER_SECONDS
@@ -79,7 +63,7 @@ async def require_worker(service: Service) -> None:
         await asyncio.sleep(0.25)
 
 
-async def tried(service: Service, number: int) -> ToolVersion:
+async def run_tests(service: Service, number: int) -> ToolVersion:
     try:
         await service.dispatcher.client.execute_workflow(
             "TrialWorkflow",

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from api.routes.jobs import get_job
+from api.actions.jobs import authorise, wait_for
 from api.service import Caller
-from api.submission import authorise
 from perdure.branches import comparing
 from perdure.branches.points import Point, after_cycle, at_entry, between_cycles
 from perdure.errors import Conflict, Invalid, NotFound, ToolError
@@ -28,7 +27,7 @@ async def fork(caller: Caller, source: str, change: ForkSpec, key: str | None = 
 async def rewind(caller: Caller, job: str, cycle: int | str) -> Job:
     point = await between_cycles(caller.database, job, cycle)
     await _send_while_still(caller, job, m.Rewind(by=caller.name, cycle=point.cycle), "rewind it")
-    found = await get_job(caller, job, REWIND_SECONDS)
+    found = await wait_for(caller, job, REWIND_SECONDS)
     if found.settled and found.rewinds and (trouble := found.rewinds[-1].trouble):
         raise Conflict(f"job {job} was not rewound: {trouble}")
     return found
@@ -112,7 +111,7 @@ async def unless_secret(caller: Caller, patch: bytes) -> bytes:
 async def open_file(caller: Caller, job: str, path: str) -> Iterator[bytes]:
     site = await _require_files(caller, job)
     spec, agent = await branches.spec(caller.database, job), (await jobs.get(caller.database, job)).agent
-    if spec.secrets or (await agents.get(caller.database, agent)).secrets:
+    if spec.secrets or (await agents.get(caller.database, agent)).granted:
         caller.require("admin", "a file of a job that was granted secrets")
     try:
         file = Workspace(site.workspace, site.folder, bwrap=None, home=caller.service.home.path).open(f"./{path}")
