@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint soak chaos fixtures live bench docs constraints
+.PHONY: demo test lint soak chaos fuzz fixtures live bench docs constraints
 
 demo: .venv/.installed  ## Run a real job, with a scripted model and a killed worker.
 	$(BIN)/perdure demo
@@ -21,6 +21,11 @@ soak: .venv/.installed-dev  ## The tests that are too slow for every change.
 
 chaos: .venv/.installed-dev  ## 50 jobs under 200 faults. SEED=2 gives other faults.
 	$(BIN)/python -m tests.chaos --seed $(or $(SEED),1)
+
+fuzz: .venv/.installed-dev  ## Generated requests to every route of a throwaway service. SEED=2 gives others.
+	$(BIN)/uv venv -q --allow-existing .venv/fuzz
+	$(BIN)/uv pip install -q -p .venv/fuzz 'schemathesis>=4.32,<5'
+	$(BIN)/python -m tests.fuzz .venv/fuzz/bin/schemathesis --max-examples 50 --seed $(or $(SEED),1)
 
 fixtures: .venv/.installed-dev  ## Record the histories and the database that later versions must open.
 	$(BIN)/python -m tests.upgrades.record

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 from perdure.errors import Conflict, Invalid
 from perdure.home import Home
 from perdure.models import credentials
+from perdure.schema.base import validated
 from perdure.settings import Settings
 from perdure.store import Session, access
 from perdure.telemetry import logs
@@ -65,7 +66,10 @@ class Mask:
                 return model, body
         except ValueError:  # A lone surrogate.
             pass
-        scrubbed = model.model_validate(self._walk(model.model_dump(by_alias=True)))
+        try:
+            scrubbed = validated(type(model), self._walk(model.model_dump(by_alias=True)))
+        except Invalid as error:
+            raise Invalid(f"once its stored secrets are masked, it is not valid: {error.cause}", error.field) from None
         return scrubbed, scrubbed.model_dump_json(by_alias=True)
 
     def _walk(self, value: Any, key: str = "") -> Any:

@@ -35,7 +35,7 @@ async def read_journal(
     return Response(f'{{"items":[{",".join(map(_json, links))}],"next":{following}}}', media_type="application/json")
 
 
-@router.get("/events", response_class=EventSourceResponse)
+@router.get("/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}})
 async def follow_journal(
     caller: Reader, job: Id, last_event_id: Annotated[int, Header(ge=0, lt=2**31)] = 0, deltas: bool = False
 ) -> EventSourceResponse:

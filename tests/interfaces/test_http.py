@@ -112,3 +112,27 @@ def test_the_event_stream_resumes_with_no_gap_and_no_double_and_ends_with_the_jo
 
 def test_openapi_describes_the_routes(service):
     assert {"/v1/jobs", "/v1/jobs/{job}/events"} <= set(service.get("/openapi.json")["paths"])
+
+
+def test_a_field_that_masking_would_spoil_is_refused_by_name(service):
+    service.put("/v1/secrets/HEX", {"value": "c0ffee12" * 2})
+    check = {"kind": "file_exists", "path": "a", "sha256": "c0ffee12" * 8}
+    refused = service.http.post("/v1/jobs", json={"goal": "Any", "checks": [check]})
+    service.http.delete("/v1/secrets/HEX")
+    assert (refused.status_code, refused.json()["errors"][0]["field"]) == (422, "checks[0].sha256")
+
+
+def test_an_agent_that_is_refused_leaves_no_secret_behind(service):
+    server = {"command": "true", "env": {"API_KEY": "written-out-in-full"}}
+    before = service.get("/v1/secrets")
+    refused = service.http.put("/v1/agents/refused", json={"mcp_servers": {"a": server}, "coach": "nobody:at-all"})
+    assert (refused.status_code, refused.json()["errors"][0]["field"]) == (422, "coach")
+    assert service.get("/v1/secrets") == before
+
+
+def test_the_files_of_a_job_whose_delegate_holds_a_secret_need_admin(service, model):
+    service.put("/v1/secrets/DELEGATES", {"value": "only-for-the-delegate"})
+    agent = service.agent(delegates={"coder": {"command": ["true"], "secrets": ["DELEGATES"]}})
+    job = service.run(model.script(say("Done.")), agent=agent)["id"]
+    token = service.post("/v1/tokens", {"name": agent, "scope": "operate"})["token"]
+    assert service.http.get(f"/v1/jobs/{job}/files/a", headers={"Authorization": f"Bearer {token}"}).status_code == 403

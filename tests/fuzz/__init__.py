@@ -1,0 +1,1 @@
+"""Schemathesis against a throwaway service. `make fuzz` runs it."""
