@@ -1,6 +1,9 @@
 """`perdure chat` and `perdure top`."""
 
+import os
 import re
+import select
+import stat
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perdure.errors import Invalid
-from perdure_cli.common import AsJson, with_client
+from perdure_cli.common import AsJson, remark, with_client
 from perdure_cli.job_options import AgentName, Approvals, Many, ModelName, Network, Secrets, Usd, anchored
 
 if TYPE_CHECKING:
@@ -16,11 +19,12 @@ if TYPE_CHECKING:
 
 LONGEST_INPUT = 4_000_000
 """Bytes."""
+SILENCE_SECONDS = 3
 
 
 def chat(
     words: Annotated[
-        Many, typer.Argument(metavar="[MESSAGE]", help="The first message; - reads it from input.")
+        Many, typer.Argument(metavar="[MESSAGE]", help="The first message. Piped input follows it.")
     ] = None,
     resume: Annotated[bool, typer.Option("--resume", "-r", help="This folder's, or that whose id follows.")] = False,
     new: Annotated[bool, typer.Option("--new", help="First end the conversation that this folder has.")] = False,
@@ -42,7 +46,9 @@ def chat(
     words = words or []
     job = words.pop(0) if resume and words and re.fullmatch("[0-9a-f]{12}", words[0]) else None
     once = once or events or not (sys.stdin.isatty() and sys.stdout.isatty())
-    message = _piped() if words == ["-"] or (once and not words and not sys.stdin.isatty()) else " ".join(words)
+    typed = "" if words == ["-"] else " ".join(words)
+    wants_input = words == ["-"] or (not sys.stdin.isatty() and (not typed or _is_pipe_or_file()))
+    message = "\n\n".join(filter(None, (typed, _read_input() if wants_input else "")))
     if once and not message.strip():
         raise Invalid('give a message, as in: perdure chat -p "what does this project do?"')
     if resume and new:
@@ -59,7 +65,7 @@ def chat(
         if once:
             from perdure_cli.chat.one_turn import one_turn
 
-            return await one_turn(conversation, message, events)
+            return await one_turn(conversation, message, typed, events)
         from perdure_cli.chat.session import Session
 
         return await Session(conversation).run(message)
@@ -77,7 +83,14 @@ def top(
     with_client(watch_fleet if live else lambda client: print_fleet(client, json))
 
 
-def _piped() -> str:
+def _is_pipe_or_file() -> bool:
+    mode = os.fstat(sys.stdin.fileno()).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
+
+
+def _read_input() -> str:
+    if not sys.stdin.isatty() and not select.select([sys.stdin], [], [], SILENCE_SECONDS)[0]:
+        remark("Waiting for the piped input to end. If there is none to come, add `< /dev/null`.")
     data = sys.stdin.buffer.read(LONGEST_INPUT + 1)
     if len(data) > LONGEST_INPUT:
         raise Invalid(f"the input is longer than {LONGEST_INPUT:,} bytes; put it in a file, and name that")

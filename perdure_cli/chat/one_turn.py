@@ -11,11 +11,11 @@ from perdure_cli.common import as_json, remark, say
 from perdure_cli.summary import exit_code, summary
 
 
-async def one_turn(conversation: Conversation, message: str, events: bool) -> int:
+async def one_turn(conversation: Conversation, message: str, typed: str, events: bool) -> int:
     """Returns the exit code. A conversation made for this turn is ended with it, unless it needs a person."""
     client, earlier = conversation.client, conversation.job
     try:
-        job = await conversation.say(message, typed=message if "\n" not in message else "")
+        job = await conversation.say(message, typed=typed or ("" if "\n" in message else message))
         if events:
             await _copy_events(conversation, earlier.entries if earlier else 0)
         job = await client.wait(job.id)
@@ -23,6 +23,10 @@ async def one_turn(conversation: Conversation, message: str, events: bool) -> in
         if conversation.job and not earlier:
             await conversation.end(conversation.job.id)
         raise
+    if job.reason == "provider" and not (earlier or job.cycles):  # It has nothing to go on from.
+        await conversation.end(job.id)
+        remark(f"{job.detail}\nNothing was done, so the conversation is ended.")
+        return exit_code(job)
     if job.reason != "turn":
         remark("\n".join(summary(job)))
         return exit_code(job)

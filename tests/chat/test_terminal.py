@@ -171,6 +171,19 @@ def test_one_answer_or_its_events_are_printed_and_the_folder_is_left_free(servic
     assert service.get("/v1/jobs", holding=str(tmp_path))["items"] == []
 
 
+def test_piped_input_follows_the_message(service, model, tmp_path):
+    script = model.script(say("Looks fine."))
+    shown = service.cli("chat", "--events", script.goal, input="\ufeff+ a line\r\n", cwd=tmp_path).stdout.splitlines()
+    said = [event["message"]["text"] for event in map(json.loads, shown) if event["kind"] == "input"]
+    assert said == [f"{script.goal}\n\n+ a line"]
+
+
+def test_one_turn_with_no_key_says_so_and_leaves_the_folder_free(service, tmp_path):
+    once = service.cli("chat", "-p", "Hello", "--model", "openai:gpt-5", cwd=tmp_path)
+    assert once.returncode == 2 and "OPENAI_API_KEY" in once.stderr
+    assert service.get("/v1/jobs", holding=str(tmp_path))["items"] == []
+
+
 def test_top_shows_who_waits_and_follows_changes(service, model, tmp_path):
     script = model.script(call("ask", question="Which?"))
     job = service.run(f"{HOSTILE} {script.goal}")["id"]
