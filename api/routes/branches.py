@@ -1,14 +1,16 @@
 """Time travel: forks, rewinds, comparisons and merges."""
 
+import os
 from typing import Annotated
+from urllib.parse import unquote_to_bytes
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from api.actions import branches as actions
 from api.actions.jobs import send
 from api.parameters import Id, IdempotencyKey
-from api.service import Operator, Reader
+from api.service import Caller, Operator, Reader
 from perdure.branches import comparing, integrity
 from perdure.errors import Invalid
 from perdure.journal import messages as m
@@ -77,9 +79,14 @@ async def export_patch(caller: Reader, job: Id, before: PointName = None, after:
 
 
 @router.get("/files/{path:path}", response_class=Response)
-async def download_file(caller: Operator, job: Id, path: str) -> StreamingResponse:
+async def download_file(request: Request, caller: Operator, job: Id, path: str) -> StreamingResponse:
     """A file of the job's workspace, as it is now."""
-    chunks = await actions.open_file(caller, job, path)
+    # `path` was decoded as UTF-8, which a file's name need not be.
+    return await file_response(caller, job, unquote_to_bytes(request.scope["raw_path"]).split(b"/", 5)[5])
+
+
+async def file_response(caller: Caller, job: str, path: bytes) -> StreamingResponse:
+    chunks = await actions.open_file(caller, job, os.fsdecode(path))
     return StreamingResponse(chunks, media_type="application/octet-stream", headers=_DOWNLOAD)
 
 

@@ -1,7 +1,10 @@
 """Two points side by side, and one branch's files merged into another's."""
 
 import re
+import stat
 from collections.abc import Callable
+from typing import Literal
+from urllib.parse import quote
 
 from perdure.branches.points import Point, at_entry, files_at, snapshots_of, state_at
 from perdure.errors import Conflict
@@ -15,7 +18,7 @@ from perdure.text import clean, head_and_tail, shorten
 MOVES = 200
 FILES = 500
 DIFF_CHARACTERS = 40_000
-_CHANGES = {b"A": "added", b"D": "removed"}
+_CHANGES: dict[bytes, Literal["added", "removed"]] = {b"A": "added", b"D": "removed"}
 
 
 async def compare(session: Session, before: Point, after: Point, mask: Callable[[str], str]) -> Comparison:
@@ -31,24 +34,28 @@ async def changed_files(
     session: Session, before: Point, after: Point, mask: Callable[[str], str]
 ) -> tuple[list[FileChange], int]:
     """With how many more there are."""
-    listed = (await diff(session, before, after, "--name-status", "-z")).split(b"\0")[:-1]
+    listed = (await diff(session, before, after, "--raw", "-z")).split(b"\0")[:-1]
     # A change of type is shown as a removal and an addition, under one heading twice.
     text = clean((await diff(session, before, after)).decode(errors="replace"))
     sections: dict[str, str] = {}
     for section in re.split(r"^(?=diff --git )", text, flags=re.MULTILINE)[1:]:
         heading, _, rest = section.partition("\n")
         sections[heading] = sections.get(heading, "") + rest
-    files = [
-        FileChange.model_validate(
-            {
-                "path": mask(path.decode(errors="replace")),
-                "change": _CHANGES.get(status, "modified"),
-                "diff": head_and_tail(mask(_hunks(section)), DIFF_CHARACTERS),
-            }
-        )
-        for status, path, section in zip(listed[: 2 * FILES : 2], listed[1::2], sections.values(), strict=False)
-    ]
+    rows = zip(listed[: 2 * FILES : 2], listed[1::2], sections.values(), strict=False)
+    files = [_file_change(record, path, section, mask) for record, path, section in rows]
     return files, len(listed) // 2 - len(files)
+
+
+def _file_change(record: bytes, path: bytes, section: str, mask: Callable[[str], str]) -> FileChange:
+    """`record` is git's: the old and new modes, the old and new objects, and a letter for the change."""
+    _, mode, _, _, letter = record.split()
+    name = path.decode(errors="replace")
+    return FileChange(
+        path=mask(name),
+        change=_CHANGES.get(letter, "modified"),
+        diff=head_and_tail(mask(_hunks(section)), DIFF_CHARACTERS),
+        download=quote(path) if stat.S_ISREG(int(mode, 8)) and mask(name) == name else None,
+    )
 
 
 async def diff(session: Session, before: Point, after: Point, *options: str) -> bytes:

@@ -87,6 +87,8 @@ class FileChange(Record):
     path: str
     change: Literal["added", "modified", "removed"]
     diff: str
+    download: str | None = None
+    """The path's exact bytes, percent-encoded, for `files/`. A link, or a file that was removed, has none."""
 
 
 class Comparison(Record):

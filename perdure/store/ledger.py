@@ -46,8 +46,10 @@ async def append(transaction: Session, entry: LedgerEntry, once: str | None) -> 
     await transaction.execute(query, entry.team, entry.writer, entry.seq, once, entry.model_dump_json())
 
 
-async def bodies(session: Session, team: str) -> list[str]:
-    return [row["body"] for row in await session.fetch("SELECT body FROM ledger WHERE team = $1 ORDER BY n", team)]
+async def bodies(session: Session, team: str, latest: int | None) -> list[str]:
+    """Oldest first."""
+    rows = await session.fetch("SELECT body FROM ledger WHERE team = $1 ORDER BY n DESC LIMIT $2", team, latest)
+    return [row["body"] for row in reversed(rows)]
 
 
 async def add_task(transaction: Session, team: str, task: int, title: str) -> None:

@@ -23,14 +23,15 @@ class Ledger:
     vault: Vault
     team: str
 
-    async def read(self) -> list[LedgerEntry]:
-        """Raises `Conflict` at the first entry that was tampered with."""
+    async def read(self, latest: int | None = None) -> list[LedgerEntry]:
+        """All, or only the `latest` so many. Raises `Conflict` at the first of them that was tampered with."""
+        bodies = await rows.bodies(self.database, self.team, latest)
         try:
-            entries = [LedgerEntry.model_validate_json(body) for body in await rows.bodies(self.database, self.team)]
+            entries = [LedgerEntry.model_validate_json(body) for body in bodies]
         except ValidationError:
             raise Conflict(f"the ledger of team {self.team} is refused: it holds something that is no entry") from None
         keys = await rows.keys(self.database, list({entry.writer for entry in entries}))
-        signing.verify(entries, self.team, keys, signing.public(self._service_key))
+        signing.verify(entries, self.team, keys, signing.public(self._service_key), whole=len(entries) != latest)
         return entries
 
     async def write(self, writer: str, kind: LedgerKind, once: str, task: int | None = None, **data: Any) -> bool:

@@ -1,7 +1,6 @@
 """Signing ledger entries, and refusing those that their signatures do not bear out."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable
 
 from cryptography.exceptions import InvalidSignature
@@ -24,12 +23,15 @@ def sign(entry: LedgerEntry, private: Ed25519PrivateKey) -> LedgerEntry:
     return entry.model_copy(update={"signature": private.sign(_signed_part(entry)).hex()})
 
 
-def verify(entries: Iterable[LedgerEntry], team: str, keys: Iterable[AgentKey], service: str) -> None:
-    """Each writer's entries must be whole, in order, and signed by a key of theirs that was then in force."""
+def verify(entries: Iterable[LedgerEntry], team: str, keys: Iterable[AgentKey], service: str, *, whole: bool) -> None:
+    """Each writer's entries must be in order with no gap, and signed by a key of theirs that was then in force.
+
+    Unless they are the `whole` ledger, a writer's may begin anywhere.
+    """
     endorsed = {(k.agent, k.key): k for k in keys if _is_signed(service, k.endorsement, f"{k.agent} {k.key}".encode())}
-    counts: Counter[str] = Counter()
+    counts: dict[str, int] = {}
     for entry in entries:
-        counts[entry.writer] += 1
+        counts[entry.writer] = counts.get(entry.writer, 0 if whole else entry.seq - 1) + 1
         key = endorsed.get((entry.writer, entry.key))
         if key is None:
             fault = "its key is not one that the service endorsed for its writer"

@@ -121,6 +121,22 @@ def test_a_workspace_file_is_only_ever_a_download(service, model, visit):
     assert operator.get(f"/jobs/{job}/download?path=../../token").status_code == 404
 
 
+def test_every_download_link_works_whatever_the_files_name(service, model, visit):
+    made = call("bash", command=r"ln -s nowhere dangling; echo one > $'caf\xe9 +.txt'; echo two > 'é#?&.txt'")
+    job, operator = service.run(model.script(made, say("Done.")))["id"], visit("operate")
+    page = operator.get(f"/jobs/{job}/files").text
+    links = re.findall(r'href="([^"]*/download\?path=([^"]*))"', page)
+    assert "dangling" in page and [operator.get(link).text for link, _ in links] == ["one\n", "two\n"]
+    assert [service.http.get(f"/v1/jobs/{job}/files/{path}").text for _, path in links] == ["one\n", "two\n"]
+
+
+def test_a_fork_form_that_is_sent_twice_makes_one_fork(service, model, visit):
+    job, operator = service.run(model.script(say("Done.")))["id"], visit("operate")
+    key = re.search(r'name="key" value="(\w+)"', operator.get(f"/jobs/{job}/fork").text)[1]
+    form = operator.form | {"key": key, "paused": "true"}
+    assert len({operator.post(f"/jobs/{job}/fork", data=form).headers["location"] for _ in range(2)}) == 1
+
+
 def test_a_long_timeline_is_paged_without_a_gap(service, model, visit):
     script = model.script(*(call("write", path=f"{n}.txt", content=str(n)) for n in range(45)))
     job, reader, seen, query = service.run(script)["id"], visit("read"), [], ""

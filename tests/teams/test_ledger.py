@@ -70,6 +70,15 @@ async def test_a_tampered_entry_is_refused(ledger, field, value, fault):
         await ledger.read()
 
 
+async def test_the_latest_entries_are_read_and_checked_without_the_rest(ledger):
+    for once in "12345":
+        await ledger.write("one", "warning", once, text="The gauge lies.")
+    await ledger.database.execute("DELETE FROM ledger WHERE once = '2'")
+    assert [entry.seq for entry in await ledger.read(3)] == [3, 4, 5]
+    with pytest.raises(Conflict, match="missing"):
+        await ledger.read(4)
+
+
 async def test_a_revoked_key_keeps_its_past_and_signs_nothing_more(ledger):
     await ledger.write("one", "offer", "1", text="Before.")
     stolen = await ledger._key_of(ledger.database, "one")

@@ -2,7 +2,7 @@
 
 import secrets
 from typing import Annotated
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 from fastapi import APIRouter, Query, Request, Response
 
@@ -51,8 +51,11 @@ async def files(request: Request, caller: Reader, job: Id) -> Response:
 
 
 @router.get("/download")
-async def download(caller: Operator, job: Id, path: Annotated[str, Query(pattern=r"^[^\x00]+$")]) -> Response:
-    response = await api.download_file(caller, job, path)
+async def download(
+    request: Request, caller: Operator, job: Id, path: Annotated[str, Query(pattern=r"^[^\x00]+$")]
+) -> Response:
+    exact = dict(parse_qsl(request.url.query, encoding="latin-1"))["path"].encode("latin-1")  # It need not be UTF-8.
+    response = await api.file_response(caller, job, exact)
     name = quote(path.rpartition("/")[2], safe="")
     response.headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{name}"
     return response

@@ -16,6 +16,7 @@ from perdure.errors import Conflict
 from perdure.schema.base import validated
 from perdure.schema.teams import TeamSpec
 from perdure.store import overview
+from perdure.teams.ledger import Ledger
 
 LEDGER_ENTRIES = 100
 
@@ -44,7 +45,7 @@ async def show(request: Request, caller: Reader, team: Id) -> Response:
     found = await api.get_team(caller, team)
     lineage = lanes.of_children([found.job, *await overview.descendants(caller.database, team, KIN)])
     try:
-        ledger, trouble = (await api.read_ledger(caller, team)).items[: -LEDGER_ENTRIES - 1 : -1], None
+        ledger, trouble = await Ledger(caller.database, caller.service.vault, team).read(LEDGER_ENTRIES), None
     except Conflict as error:
         ledger, trouble = [], str(error)
-    return page(request, "team", team=found, lineage=lineage, ledger=ledger, trouble=trouble)
+    return page(request, "team", team=found, lineage=lineage, ledger=ledger[::-1], trouble=trouble)
