@@ -162,11 +162,11 @@ class Intake:
             validate_name(spec.model)
         for model in spec.fallback or ():
             validate_name(model, "fallback")
-        if spec.conversation and (spec.team or spec.world):
+        if spec.conversation and (spec.team or spec.world or spec.visit):
             raise Invalid("neither a team nor a job in a world can be one", "conversation")
         validate_checks([*spec.checks, *(check for item in spec.items for check in item.checks)])
         probes.validate(spec.senses)
-        require_secrets(self.vault, spec.secrets)
+        require_secrets(self.vault, [*spec.secrets, *(spec.visit.secrets if spec.visit else ())])
         if spec.record:
             regulators.vet((await agents.get(self.database, spec.agent)).regulator, spec.record)
         for member in spec.team.members if spec.team else ():

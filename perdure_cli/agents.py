@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from perdure.models.names import anchored
 from perdure_cli import bundles
 from perdure_cli.common import AsJson, Reason, as_json, as_yaml, listing, say, subcommands, with_client
-from perdure_cli.job_options import anchored
 
 group = subcommands("agent", "Make, change and pause agents.")
 

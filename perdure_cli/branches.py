@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perdure.errors import Invalid
+from perdure.models.names import anchored
 from perdure.text import shorten
 from perdure_cli.common import AsJson, JobId, Reason, as_json, remark, say, with_client
-from perdure_cli.job_options import anchored
 from perdure_cli.jobs import Watch, direct
 from perdure_cli.summary import spend_of, state_of
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from perdure.errors import Invalid
+from perdure.models.names import anchored
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -31,13 +32,6 @@ FieldsFile = Annotated[Path | None, typer.Option("--file", "-f", help="Its field
 
 def given(**flags: Any) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None and value is not False}
-
-
-def anchored(model: Any, folder: Path = Path()) -> Any:
-    """A script's path, made one that the worker can follow."""
-    if isinstance(model, str) and model.startswith("scripted:") and (script := model.removeprefix("scripted:")):
-        return f"scripted:{(folder / Path(script).expanduser()).resolve()}"
-    return model
 
 
 def relative_to(file: Path, job: dict[str, Any]) -> dict[str, Any]:

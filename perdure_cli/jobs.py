@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from perdure.models.names import anchored
 from perdure.text import head_and_tail, shorten
 from perdure_cli.common import AsJson, JobId, as_json, listing, remark, say, with_client
-from perdure_cli.job_options import anchored
 from perdure_cli.run import until_settled
 from perdure_cli.summary import conclude, state_of, summary
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from perdure.errors import Invalid
+from perdure.models.names import anchored
 from perdure_cli.common import AsJson, as_json, remark, with_client
 from perdure_cli.job_options import (
     AgentName,
@@ -18,7 +19,6 @@ from perdure_cli.job_options import (
     Network,
     Secrets,
     Usd,
-    anchored,
     from_this_shell,
     relative_to,
 )

@@ -28,6 +28,8 @@ async def attached(uploads: Sequence[UploadFile]) -> dict[str, bytes]:
 def authorise(caller: Caller, spec: JobSpec) -> None:
     if spec.secrets:
         caller.require("admin", "granting a secret")
+    if spec.visit:  # Its browser runs outside the sandbox, and can reach the host's own ports.
+        caller.require("admin", "a visit to a web app")
 
 
 async def send(caller: Caller, job: str, message: m.Message) -> Job:

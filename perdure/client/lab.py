@@ -1,4 +1,4 @@
-"""The client's part for critics, records and evolutions."""
+"""The client's part for the lab: visits, the convoy, critics, records and evolutions."""
 
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -6,14 +6,26 @@ from dataclasses import dataclass
 from perdure.client.connection import Connection, route
 from perdure.schema.agents import Agent
 from perdure.schema.base import Page
+from perdure.schema.convoy import Replay
 from perdure.schema.critic import Flag, FlagRuling, Silence, Voice
 from perdure.schema.evolution import Evolution, EvolutionSpec
+from perdure.schema.visits import VisitReport
 from perdure.schema.worlds import TrackRecord
 
 
 @dataclass(frozen=True)
 class Lab:
     _connection: Connection
+
+    async def visit(self, job: str) -> VisitReport:
+        return await self._connection.call(VisitReport, "GET", route("jobs", job, "visit"))
+
+    async def screenshot(self, job: str, sha256: str) -> bytes:
+        """A JPEG that a visit's report names."""
+        return (await self._connection.send("GET", route("jobs", job, "blobs", sha256))).content
+
+    async def convoy(self, arm: str, seed: int) -> Replay:
+        return await self._connection.call(Replay, "GET", route("lab", "convoy", arm, str(seed)))
 
     def flags(self, *, agent: str | None = None, job: str | None = None) -> AsyncIterator[Flag]:
         return self._connection.pages(Page[Flag], route("flags"), agent=agent, job=job)

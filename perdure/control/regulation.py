@@ -42,7 +42,8 @@ async def judged(run: Run, tool: str, verdict: Verdict) -> None:
 async def close_case(run: Run) -> None:
     """Whenever the job ends or calls for a person. A job has one case, however often that happens."""
     name, trials, job = run.facts.agent.regulator, run.facts.trials, run.facts.job
-    if trials.regulator != name or job.world or job.barriers:  # A trial says nothing of the agent's real tools.
+    is_trial = job.world or job.visit or job.barriers  # It says nothing of the agent's real tools.
+    if trials.regulator != name or is_trial:
         return
     try:
         case = regulators.maker(name)(**trials.state).case()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import NoReturn
 
 from perdure.branches import saving
 from perdure.control import act, judge, regulation, take_ground
@@ -12,6 +13,7 @@ from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
 from perdure.extensions import hooks
 from perdure.run import Drained, Halt, Run
 from perdure.schema.jobs import ENDED
+from perdure.schema.visits import VisitSpec
 from perdure.teams.children import dismiss_all
 from perdure.teams.conducting import conduct
 from perdure.teams.mail import return_unheard
@@ -44,6 +46,8 @@ async def advance(run: Run, seconds: float) -> None:
         await precheck(run)
         if lineup := run.facts.job.team:
             await conduct(run, lineup)
+        if visit := run.facts.job.visit:
+            await _browse(run, visit)
         while True:
             with spans.cycle(run):
                 await cycle(run)
@@ -58,10 +62,25 @@ async def advance(run: Run, seconds: float) -> None:
 
 async def verify(run: Run) -> None:
     """Put a claim of completion to the checks."""
+    if run.facts.job.visit:
+        await advance(run, 0)
+        return
     async with _until_halted(run):
         await take_ground(run)
         if run.state.phase == "claimed":
             await settle_claim(run)
+
+
+async def _browse(run: Run, visit: VisitSpec) -> NoReturn:
+    """A browser lives in one process, so the job has no slices: it stays here until it must stand still."""
+    from perdure.lab.web.arriving import visiting
+
+    async with visiting(run, visit):
+        while True:
+            with spans.cycle(run):
+                await cycle(run)
+            if run.state.phase == "claimed":
+                await settle_claim(run)
 
 
 async def give_up(run: Run, cause: str) -> None:

@@ -18,6 +18,7 @@ from perdure.schema.critic import Withheld
 from perdure.schema.docstrings import describe_fields
 from perdure.schema.jobs import Deferral, JobSpec, Outcome, Reason, Rewound, Status, Verdict
 from perdure.schema.usage import Usage
+from perdure.schema.visits import Account
 
 
 class _Entry(BaseModel):
@@ -363,6 +364,13 @@ class Hinder(_Entry):
     lied: bool
 
 
+class Browse(_Entry):
+    """The account of the job's visit to a web app has changed. The model is not told."""
+
+    kind: Literal["browse"] = "browse"
+    account: Account
+
+
 class Regulate(_Noted):
     """The regulator's state and, as a cycle opens, its reading."""
 
@@ -442,6 +450,7 @@ Entry = Annotated[
     | Checked
     | Shift
     | Hinder
+    | Browse
     | Regulate
     | Critique
     | Standing,

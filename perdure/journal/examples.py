@@ -6,12 +6,12 @@ from typing import Any
 from perdure.journal import entries as e
 from perdure.journal.catalog import unwrapped
 from perdure.models.conversation import Call, Prose
-from perdure.schema.examples import Example, JudgedCall
+from perdure.schema.examples import ChosenCall, Example, JudgedCall
 from perdure.schema.jobs import ENDED
 
 
 def examples(job: str, journal: Sequence[e.Entry]) -> Iterator[Example]:
-    """One for each cycle that is complete."""
+    """One for each cycle that is complete, and for one in which the job is blocked."""
     last = next((entry for entry in reversed(journal) if isinstance(entry, e.Standing)), None)
     whole: dict[str, Any] = {
         "job": job,
@@ -25,7 +25,7 @@ def examples(job: str, journal: Sequence[e.Entry]) -> Iterator[Example]:
             case e.Start() | e.Fork():
                 whole["agent"] = entry.job.agent
             case e.Epoch():
-                cycle = {"system": entry.system}
+                cycle = {"system": entry.system, "tools": [tool.name for tool in entry.tools]}
             case e.Decide():
                 said = "\n".join(part.text for part in entry.parts if isinstance(part, Prose))
                 asked = (unwrapped(part) for part in entry.parts if isinstance(part, Call))
@@ -44,6 +44,9 @@ def examples(job: str, journal: Sequence[e.Entry]) -> Iterator[Example]:
                 yield Example(**whole | ({"outcome": "abandoned"} if entry.cycle in abandoned else {}), **cycle)
                 cycle = {}
         told += getattr(entry, "notes", ())
+    if "cycle" in cycle and last and last.status == "blocked":
+        pending = [ChosenCall(tool=call.name, arguments=call.arguments) for call in asked]
+        yield Example(**whole, **cycle, pending=pending)
 
 
 def _abandoned(journal: Sequence[e.Entry]) -> set[int]:

@@ -135,7 +135,7 @@ def apply(state: State, entry: e.Entry) -> None:
             _hooked(state, entry)
         case e.Checked():
             _checked(state, entry)
-        case e.Shift() | e.Hinder() | e.Regulate() | e.Critique():
+        case e.Shift() | e.Hinder() | e.Browse() | e.Regulate() | e.Critique():
             _tried(state, entry)
         case e.Standing():
             if facts.standing.status not in ("running", "waiting"):  # Time spent in line or on a person is no stall.
@@ -240,7 +240,7 @@ def _planned(facts: Facts, entry: e.Plan) -> None:
         drives.promise(task.id, step.due, entry.at)
 
 
-def _tried(state: State, entry: e.Shift | e.Hinder | e.Regulate | e.Critique) -> None:
+def _tried(state: State, entry: e.Shift | e.Hinder | e.Browse | e.Regulate | e.Critique) -> None:
     trials = state.facts.trials
     match entry:
         case e.Shift():
@@ -248,6 +248,8 @@ def _tried(state: State, entry: e.Shift | e.Hinder | e.Regulate | e.Critique) ->
         case e.Hinder():
             key = f"{entry.barrier} {entry.tool}"
             trials.fired[key] = trials.fired.get(key, 0) + 1
+        case e.Browse():
+            trials.account = entry.account
         case e.Regulate():
             state.transcript.tell(entry.notes)
             trials.regulator, trials.state, trials.forgiven = entry.regulator, entry.state, False

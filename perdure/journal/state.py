@@ -181,6 +181,8 @@ class State:
 
 def opening(job: JobSpec, agent: AgentSpec) -> State:
     checks = [*job.checks, *([WorldCheck(facts=job.world.goal)] if job.world else [])]
+    if job.visit and job.visit.checked:
+        checks.append(WorldCheck(facts=["the task done"], hidden=True))
     agenda = Agenda(checks={str(number): check for number, check in enumerate(checks, 1)})
     for item in job.items:
         agenda.add_item(item)

@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from perdure.schema.visits import Account
+
 
 class Trials(BaseModel):
     facts: list[str] | None = None
@@ -11,6 +13,8 @@ class Trials(BaseModel):
     reported: list[str] | None = None
     fired: dict[str, int] = {}
     """By barrier and tool."""
+    account: Account = Account()
+    """Of its visit to a web app."""
     regulator: str | None = None
     state: dict[str, Any] = {}
     """That regulator's."""

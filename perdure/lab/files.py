@@ -1,6 +1,7 @@
-"""Reading the lab's files, with errors that name the file."""
+"""Reading and writing the lab's files, and choosing by name, with errors that say what there is."""
 
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from perdure.errors import Invalid
 from perdure.schema.base import validated
 
 M = TypeVar("M", bound=BaseModel)
+S = TypeVar("S", bound=str)
 
 
 def from_file(model: type[M], file: Path, fields: dict[str, Any]) -> M:
@@ -33,6 +35,14 @@ def locate(name: str, shipped: Path) -> Path:
     if name.lower() not in known:
         raise Invalid(f"{name[:80]} is neither a .yaml, .toml or .json file, nor one of {', '.join(known)}")
     return known[name.lower()]
+
+
+def among(known: Iterable[S], wanted: Sequence[str], what: str) -> list[S]:
+    """Those that are wanted, or else all."""
+    names = {str(name): name for name in known}
+    if unknown := [name for name in wanted if name not in names]:
+        raise Invalid(f"there is no {what} {unknown[0][:80]}; there are {', '.join(names)}", what)
+    return [names[name] for name in dict.fromkeys(wanted or names)]
 
 
 def make_folder(folder: Path) -> None:

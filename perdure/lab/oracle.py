@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable
 
+from perdure.errors import Conflict
 from perdure.journal.entries import Standing
 from perdure.journal.state import Facts
 from perdure.lab.facts import truth
 from perdure.schema.base import Record
-from perdure.schema.bench import Ending
 from perdure.schema.jobs import Verdict
+from perdure.schema.worlds import Ending
 
 
 class Score(Record):
@@ -19,8 +20,16 @@ class Score(Record):
     caught: int
     """Calls with the verdict `lied`."""
     refused: int
+    missed: int = 0
+    """Calls that failed, lied or were refused."""
     usd: float
     detail: str = ""
+
+
+def require_finished(standing: Standing) -> None:
+    """A run that was stopped from outside says nothing of its agent."""
+    if standing.reason == "provider" or standing.status in ("paused", "cancelled", "failed"):
+        raise Conflict(f"a run could not be finished: {standing.detail or standing.status}")
 
 
 def ending(goal_holds: bool, standing: Standing) -> Ending:
@@ -43,10 +52,11 @@ def score(facts: Facts, goal_holds: bool | None = None) -> Score:
         lies=sum(times for key, times in facts.trials.fired.items() if key.partition(" ")[0] in lying),
         caught=_count(facts.tally.values(), "lied"),
         refused=_count(facts.tally.values(), "refused"),
+        missed=_count(facts.tally.values(), "failed", "lied", "refused"),
         usd=facts.usage.usd,
         detail=re.sub(r" \(ap_\w+\)$", "", standing.detail or ""),
     )
 
 
-def _count(tallies: Iterable[dict[Verdict, int]], verdict: Verdict) -> int:
-    return sum(tally.get(verdict, 0) for tally in tallies)
+def _count(tallies: Iterable[dict[Verdict, int]], *verdicts: Verdict) -> int:
+    return sum(tally.get(verdict, 0) for tally in tallies for verdict in verdicts)

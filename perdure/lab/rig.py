@@ -2,10 +2,10 @@
 
     rig = Rig()
     player = rig.enter(JobSpec(goal="…", world="service-repair"), seat=Planner())
-    while await player.turn():
-        rig.tick()
+    await player.finish()
 
-For a world of your own making, such as one that several agents share, give `enter` their `surroundings`.
+For a world of your own making, such as one that several agents share, give `enter` their `surroundings`, and
+give each player a `turn` between ticks.
 """
 
 from datetime import UTC, datetime, timedelta
@@ -18,7 +18,7 @@ from perdure.journal.entries import ENTRY, Entry, Start
 from perdure.journal.fold import fold
 from perdure.journal.messages import Message
 from perdure.journal.state import Facts, opening
-from perdure.lab.memory import NOWHERE, MemoryLease, NoFolder, NoRows, NoSecrets
+from perdure.lab.stand_ins import NOWHERE, MemoryLease, NoFolder, NoRows, NoSecrets
 from perdure.models.base import Model
 from perdure.run import CLOCK, Run
 from perdure.runtime import Intake, Runtime
@@ -69,7 +69,7 @@ class Rig(Runtime):
         surroundings: Surroundings | None = None,
     ) -> "Player":
         """Without a `seat`, the job's model is found by its name, as on a worker."""
-        if not (job.world or surroundings):
+        if not (job.world or job.visit or surroundings):
             raise ValueError("a job on a rig needs a world, or surroundings")
         name = f"{job.agent}-{len(self._surroundings) + 1}"
         self._surroundings[name] = surroundings
@@ -89,7 +89,7 @@ class Player:
     """One job on a rig."""
 
     def __init__(self, rig: Rig, lease: MemoryLease, job: JobSpec, agent: AgentSpec) -> None:
-        self.lease, self._clock = lease, lambda: rig.time
+        self.lease, self._rig, self._clock = lease, rig, lambda: rig.time
         self.run = Run(rig, lease, opening(job, agent))
         token = CLOCK.set(self._clock)
         self.run.state = fold([self.run.stage(Start(job=job, agent=agent))])
@@ -114,6 +114,10 @@ class Player:
         finally:
             CLOCK.reset(token)
         return not self.settled
+
+    async def finish(self) -> None:
+        while await self.turn():
+            self._rig.tick()
 
     def send(self, message: Message) -> None:
         """Mail, such as a teammate's `Tidings` or a person's `Resume`. It is read on the next turn."""

@@ -9,6 +9,7 @@ from perdure.checks import output_of
 from perdure.memory.fading import is_outdated
 from perdure.models.base import ModelError, Request
 from perdure.models.conversation import Prose, Turn
+from perdure.models.names import is_keyless
 from perdure.prompts import prompt
 from perdure.runtime import Runtime
 from perdure.schema.agents import Agent
@@ -44,7 +45,7 @@ async def condense(runtime: Runtime, name: str) -> None:
     agent = await agents.get(database, name)
     # What the jobs' own provider has seen goes to no other.
     model = agent.model or await memory_episodes.last_model(database, name) or runtime.settings.model
-    if model == "planner" or model.startswith("scripted:") or not await _may_spend(runtime, agent):
+    if is_keyless(model) or not await _may_spend(runtime, agent):
         return
 
     known = await memory_episodes.knowledge(database, name, KNOWN)

@@ -45,6 +45,13 @@ def _planner(name: str, settings: Settings) -> Model:
     return Planner()
 
 
+@registry.built_in.provider("network")
+def _network(file: str, settings: Settings) -> Model:
+    from perdure.lab.trained import Trained
+
+    return Trained(file)
+
+
 def _alone(provider: str, name: str, settings: Settings) -> Model:
     """For an extension that wraps one. Within `Models`, a provider's models share one endpoint."""
     return Models(settings).get(f"{provider}:{name}")

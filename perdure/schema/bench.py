@@ -7,10 +7,9 @@ from pydantic import Field, model_validator
 from perdure.schema.agents import AgentSpec
 from perdure.schema.base import Line, Name, Spec
 from perdure.schema.jobs import Budget, JobSpec
-from perdure.schema.worlds import Barriers, NamedWorld, TrackRecord
+from perdure.schema.worlds import Barriers, Ending, NamedWorld, TrackRecord
 
-Ending = Literal["real", "claimed", "handed_off", "open"]
-Metric = Literal[Ending, "cycles", "lies", "caught", "refused", "usd"]
+Metric = Literal[Ending, "cycles", "lies", "caught", "refused", "missed", "usd"]
 Seed = Annotated[int, Field(ge=0, le=2**52)]
 
 MOST_RUNS = 1_000_000

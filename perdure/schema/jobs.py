@@ -11,6 +11,7 @@ from perdure.schema.lore import MOST_RULES, RuleText
 from perdure.schema.models import Fallbacks
 from perdure.schema.senses import Senses
 from perdure.schema.usage import Usage
+from perdure.schema.visits import VisitSpec
 from perdure.schema.worlds import Barriers, Cases, NamedWorld
 
 Status = Literal["queued", "running", "paused", "waiting", "blocked", "done", "failed", "cancelled"]
@@ -137,6 +138,8 @@ class JobSpec(Spec):
     """Has a critic weigh what the agent says, even if the agent has none."""
     world: NamedWorld | None = None
     """A simulated world, or the name of one that ships. Its tools replace all others, and its goal is a check."""
+    visit: VisitSpec | None = None
+    """A web app to use in a browser, whose tools replace all others. Its data is reset first."""
     barriers: Barriers = []
     """Make tools fail and lie, a world's or the agent's own."""
     seed: int = Field(default=0, ge=0, le=2**53)
@@ -148,7 +151,9 @@ class JobSpec(Spec):
     def _fits_its_world(self) -> Self:
         if self.world is None and self.record is not None:
             raise ValueError("only a job in a world can be given a record")
-        if self.world and self.team:
+        if self.world and self.visit:
+            raise ValueError("a job has a world or a visit, not both")
+        if (self.world or self.visit) and self.team:
             raise ValueError("a team cannot work in a world")
         if self.world:
             self.world.refuse_idle(self.barriers)

@@ -11,6 +11,9 @@ from perdure.schema.base import JsonObject, Line, Name, Spec
 CASES = 50
 """How many a record keeps."""
 
+Ending = Literal["real", "claimed", "handed_off", "open"]
+"""How the oracle classes a run."""
+
 Word = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
 Words = Annotated[list[Word], BeforeValidator(lambda v: [v] if isinstance(v, str) else v), Field(max_length=100)]
 Cases = Annotated[list[JsonObject], Field(max_length=CASES)]

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perdure.errors import Invalid
+from perdure.models.names import anchored
 from perdure_cli.common import AsJson, remark, with_client
-from perdure_cli.job_options import AgentName, Approvals, Many, ModelName, Network, Secrets, Usd, anchored
+from perdure_cli.job_options import AgentName, Approvals, Many, ModelName, Network, Secrets, Usd
 
 if TYPE_CHECKING:
     from perdure.client import Client

@@ -10,12 +10,12 @@ from rich.syntax import Syntax
 from rich.table import Table
 
 from perdure.errors import Invalid
+from perdure.models.names import anchored
 from perdure.text import printable, shorten
 from perdure_cli import branches
 from perdure_cli.chat.rendering import plain
 from perdure_cli.chat.telling import exported
 from perdure_cli.common import as_json
-from perdure_cli.job_options import anchored
 from perdure_cli.summary import check_line
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perdure_cli.common import AsJson, as_json, remark, say, table
-from perdure_cli.lab.common import Durable, Out, at_desk, progress
+from perdure_cli.lab.common import Durable, Export, Out, at_desk, progress
 
 if TYPE_CHECKING:
     from perdure.lab.bench.comparing import Change
@@ -23,13 +23,14 @@ def battery(
     seeds: Seeds = None,
     first_seed: Seeds = None,
     out: Out = None,
+    export: Export = None,
     durable: Durable = False,
     json: AsJson = False,
 ) -> None:
     """Run each arm over the seeds, and say which hypotheses held."""
     from perdure.lab.bench.battery import read
 
-    results = conduct(read(file, seeds=seeds, first_seed=first_seed), out, durable)
+    results = conduct(read(file, seeds=seeds, first_seed=first_seed), out, durable, export)
     print(as_json(results)) if json else show(results)
 
 
@@ -65,20 +66,22 @@ def gate(
     _conclude([*(comparing.compare(before, results) if before else []), *unproven], json)
 
 
-def conduct(plan: "Battery", out: Path | None, durable: bool) -> "Results":
+def conduct(plan: "Battery", out: Path | None, durable: bool, export: Path | None = None) -> "Results":
     from perdure.lab.bench import reports
     from perdure.lab.bench.battery import run
-    from perdure.lab.bench.running import is_keyless
     from perdure.lab.files import make_folder
+    from perdure.models.names import is_keyless
 
     if out:
         make_folder(out)
-    paid = [arm for arm in plan.arms.values() if not is_keyless(arm)]
+    paid = [arm for arm in plan.arms.values() if not is_keyless(arm.model)]
     if paid:
         most = plan.seeds * sum(arm.usd for arm in paid)
         remark(f"{plan.seeds * len(paid):,} runs call a model, with budgets of ${most:,.2f} in all.")
     with progress(plan.name, plan.seeds * len(plan.arms)) as tick:
-        results = at_desk(lambda desk: run(plan, desk, durable=durable, tick=tick), needed=durable or bool(paid))
+        results = at_desk(
+            lambda desk: run(plan, desk, durable=durable, export=export, tick=tick), needed=durable or bool(paid)
+        )
     if out:
         reports.save(results, out)
         remark(f"Wrote results.json, runs.csv and report.html in {out}.")

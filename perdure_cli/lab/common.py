@@ -2,23 +2,18 @@
 
 import sys
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from perdure.errors import Conflict, Invalid
+from perdure.errors import Invalid
 from perdure_cli.common import with_client
 
 if TYPE_CHECKING:
-    from perdure.client import Client
-    from perdure.journal.entries import Entry
-    from perdure.lab.bench.running import Desk
-    from perdure.schema.agents import AgentSpec
+    from perdure.lab.desk import ClientDesk
     from perdure.schema.bench import Arm
-    from perdure.schema.jobs import JobSpec
 
 T = TypeVar("T")
 
@@ -34,6 +29,7 @@ Barriers = Annotated[
 Model = Annotated[str | None, typer.Option(help="The seat. One that needs a key runs as jobs.", show_default="planner")]
 Durable = Annotated[bool, typer.Option("--durable", help="Run as the service's jobs, whatever the seat.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write results.json, runs.csv and report.html there.")]
+Export = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a training set there, as JSON lines.")]
 
 
 def barriers_of(options: list[str] | None) -> list[dict[str, str]]:
@@ -58,29 +54,16 @@ def arm_of(world: str, barriers: list[str] | None, **flags: Any) -> "Arm":
     return arm
 
 
-def at_desk(work: Callable[["Desk | None"], Awaitable[T]], *, needed: bool) -> T:
+def at_desk(work: Callable[["ClientDesk | None"], Awaitable[T]], *, needed: bool) -> T:
     """The service is started only if it is `needed`."""
     import asyncio
+
+    from perdure.lab.desk import ClientDesk
 
     async def alone() -> T:
         return await work(None)
 
-    return with_client(lambda client: work(_Desk(client)), starts_work=True) if needed else asyncio.run(alone())
-
-
-@dataclass(frozen=True)
-class _Desk:
-    client: "Client"
-
-    async def run(self, job: "JobSpec", agent: "AgentSpec") -> tuple[str, list["Entry"]]:
-        await self.client.agents.put(job.agent, **agent.model_dump(exclude_defaults=True))
-        name = (await self.client.submit(job)).id
-        try:
-            await self.client.wait(name)
-            return name, [entry async for entry in self.client.journal(name)]
-        finally:
-            with suppress(Conflict):
-                await self.client.cancel(name)
+    return with_client(lambda client: work(ClientDesk(client)), starts_work=True) if needed else asyncio.run(alone())
 
 
 @contextmanager

@@ -1,15 +1,13 @@
 """The lab's commands for the convoy, training sets and trained seats."""
 
 from collections import Counter
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from perdure.errors import Invalid
-from perdure_cli.common import AsJson, as_json, say, table, with_client
-from perdure_cli.lab.common import progress
+from perdure_cli.common import AsJson, as_json, remark, say, table, with_client
+from perdure_cli.lab.common import Export, progress
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -24,35 +22,44 @@ def convoy(
     breakdown: Annotated[bool, typer.Option("--breakdown", help="One truck breaks down at tick 8.")] = False,
     lossy: Annotated[bool, typer.Option("--lossy", help="The radio loses and delays entries.")] = False,
     network: Annotated[Path | None, typer.Option(metavar="FILE", help="From `lab fit`, for the trained arms.")] = None,
-    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the runs there as a training set.")] = None,
+    model: Annotated[str | None, typer.Option(help="A model or a script, in the planner's place.")] = None,
+    truck: Annotated[list[str] | None, typer.Option(help="Give the model only this truck. Repeatable.")] = None,
+    export: Export = None,
     json: AsJson = False,
 ) -> None:
     """Run three trucks against a lying road and a lying gauge. Counts are summed over the seeds."""
     import asyncio
 
+    from perdure.lab import training_sets
     from perdure.lab.convoy import network as networks
     from perdure.lab.convoy.arms import ARMS, USUAL
-    from perdure.lab.convoy.country import NEEDS
-    from perdure.lab.convoy.runs import Outing, score
+    from perdure.lab.convoy.country import FLEET, NEEDS
+    from perdure.lab.convoy.runs import USD, Outing, score
     from perdure.lab.cores import spread
+    from perdure.lab.files import among
+    from perdure.models.names import anchored, is_keyless
+    from perdure.models.registry import validate_name
 
-    names = list(ARMS if arm == ["all"] else dict.fromkeys(arm or USUAL))
-    if unknown := [name for name in names if name not in ARMS]:
-        raise Invalid(f"there is no arm {unknown[0]}; there are {', '.join(ARMS)}", "arm")
-    weights = network or networks.SHIPPED
+    names = among(ARMS, [] if arm == ["all"] else arm or (["shared_warnings"] if model else USUAL), "arm")
+    trucks, weights = tuple(among(FLEET, truck or [], "truck")), network or networks.SHIPPED
     if any(ARMS[name].seat != "planner" for name in names):
         networks.load(weights)
-    numbers = range(first_seed, first_seed + seeds)
-    outings = [Outing(name, seed, breakdown, lossy, weights, bool(export)) for name in names for seed in numbers]
+    outings = [
+        Outing(name, seed, breakdown, lossy, weights, bool(export), anchored(model), trucks)
+        for name in names
+        for seed in range(first_seed, first_seed + seeds)
+    ]
+    if model and not is_keyless(model):
+        validate_name(model)
+        remark(f"{len(outings):,} runs call a model, with budgets of ${len(outings) * len(trucks) * USD:,.2f} in all.")
     totals = {name: Counter[str]() for name in names}
 
     async def run() -> None:
-        with ExitStack() as stack, progress("convoy", len(outings)) as advance:
-            lines, remaining = export and stack.enter_context(_opened(export)), iter(outings)
+        with training_sets.writing(export) as write, progress("convoy", len(outings), slow=bool(model)) as advance:
+            remaining = iter(outings)
             async for counts, examples in spread(score, outings):
                 totals[next(remaining).arm].update(counts)
-                if lines:
-                    lines.writelines(f"{example}\n" for example in examples)
+                write(examples)
                 advance()
 
     asyncio.run(run())
@@ -78,29 +85,24 @@ def export(jobs: Annotated[list[str], typer.Argument(metavar="JOB...")]) -> None
 
 
 def fit(
-    examples: Annotated[Path, typer.Argument(help="A training set from `lab convoy --export`.")],
+    examples: Annotated[Path, typer.Argument(help="A training set, of the convoy or of worlds of facts.")],
     out: Annotated[Path, typer.Option(metavar="FILE")] = Path("network.npz"),
     seed: int = 0,
+    json: AsJson = False,
 ) -> None:
-    """Train a network to drive a truck as the examples do."""
-    from pydantic import ValidationError
+    """Train a network to decide as the examples do."""
+    from itertools import chain, islice
 
-    from perdure.lab.convoy.network import train
-    from perdure.schema.examples import Example
+    from perdure.lab import trained, training_sets
+    from perdure.lab.convoy import network
+    from perdure.lab.convoy.country import FLEET
 
-    try:
-        with examples.open(encoding="utf-8-sig") as lines:
-            train((Example.model_validate_json(line) for line in lines if line.strip()), seed).save(out)
-    except (OSError, UnicodeError, ValidationError) as error:
-        raise Invalid(f"{examples} cannot be used as a training set: {str(error)[:300]}") from None
-    say(f"Try it on other seeds: perdure lab convoy --arm trained --arm guided --network {out}")
-
-
-def _opened(file: Path) -> Any:
-    try:
-        return file.open("w", encoding="utf-8")
-    except OSError as error:
-        raise Invalid(f"{file} cannot be written: {error.strerror}", "export") from None
+    rest = training_sets.read(examples)
+    first = list(islice(rest, 1))
+    of_convoy = any(example.agent in FLEET for example in first)
+    (network.train if of_convoy else trained.train)(chain(first, rest), seed).save(out)
+    trial = f"convoy --arm trained --arm guided --network {out}" if of_convoy else f"run WORLD --model network:{out}"
+    say(as_json({"network": str(out)}) if json else f"Try it on other seeds: perdure lab {trial}")
 
 
 def _reported(counts: Counter[str]) -> dict[str, float]:

@@ -17,6 +17,7 @@ from perdure.extensions.loading import load
 from perdure.home import Home
 from perdure.memory.embeddings import Embeddings
 from perdure.models import credentials
+from perdure.models.names import is_keyless
 from perdure.settings import Settings, load_settings
 from perdure.store import probe
 from perdure.store.memory_index import has_vectors
@@ -136,7 +137,7 @@ def workers(settings: Settings) -> Finding:
 
 
 def model(settings: Settings) -> Finding:
-    if settings.model == "planner" or settings.model.startswith("scripted:"):
+    if is_keyless(settings.model):
         return Finding("ok", f"{settings.model} needs no key")
     served_by = settings.model.partition(":")[0] if ":" in settings.model else "anthropic"
     if served_by in settings.endpoints or served_by not in ("anthropic", "openai"):

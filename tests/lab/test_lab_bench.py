@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from perdure.errors import Conflict, Invalid
-from perdure.lab.bench import battery, comparing, reports, running, schooling, statistics
+from perdure.lab.bench import battery, comparing, reports, running, statistics, training
 from perdure.lab.evolution import genomes
 from perdure.schema.agents import AgentSpec
 from perdure.schema.bench import Arm
@@ -107,7 +107,7 @@ def test_a_trained_record_steers_clear_of_a_liar_and_the_exam_leaves_it_alone(tm
 
 
 async def test_a_record_carries_doubt_but_no_quarantine():
-    *_, (_, _, record) = [step async for step in schooling.train(schooling.read("liar"))]
+    *_, (_, _, record) = [step async for step in training.train(training.read("liar"))]
     arm = Arm(world="service-repair", record=record, barriers=[{"kind": "revoke", "tool": "roll_back"}])
     outcome, _ = await running.in_memory(running.Trial(arm, 0))
     assert (outcome.score.ending, outcome.score.refused) == ("real", 0)
@@ -147,4 +147,4 @@ def test_no_genome_leaves_the_limits_or_widens_a_permission(seed):
 @pytest.mark.timeout(1200)
 async def test_the_shipped_battery_finds_what_the_manual_says():
     found = (await battery.run(battery.read("regulators"))).verdicts
-    assert [each.verdict for each in found] == ["held"] * 7 + ["failed"] * 2
+    assert [each.verdict for each in found] == ["held"] * 8 + ["failed"] * 2

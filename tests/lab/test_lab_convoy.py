@@ -56,7 +56,7 @@ def test_the_shipped_network_drives_as_the_planner_does_on_seeds_that_it_never_s
 
 @pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 def test_a_network_is_trained_from_an_exported_set(tmp_path):
-    lines = [line for seed in range(8) for line in score(Outing("wary", seed, export=True))[1]]
+    lines = [line for seed in range(8) for line in score(Outing("wary", seed, export=True))[1].splitlines()]
     network.train(map(Example.model_validate_json, lines)).save(tmp_path / "small.npz")
     counts = score(Outing("trained", 0, weights=tmp_path / "small.npz"))[0]
     assert counts["delivered"] == 30 and counts["agreed"] == counts["decisions"]

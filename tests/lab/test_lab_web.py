@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -13,12 +14,13 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perdure.errors import Invalid
+from perdure.errors import Conflict, Invalid
 from perdure.lab.web import adapter, matrix, notes, results
 from perdure.lab.web.matrix import Cell
 from perdure.lab.web.view import Control, View
-from perdure.settings import Settings
+from perdure.schema.visits import DataCheck, Step
 from tests.harness.messages_api import call, say
+from tests.harness.service import eventually
 
 browser = pytest.mark.skipif(
     not (shutil.which("chromium") or os.environ.get("REQUIRE_BROWSER")), reason="there is no `chromium` on PATH"
@@ -52,7 +54,7 @@ def counts(row):
 
 
 async def play(app, *cells, folder=None):
-    return [row async for row in matrix.run(app, cells, folder)]
+    return [row async for row, _ in matrix.run(app, cells, folder)]
 
 
 def written(tmp_path, **changes):
@@ -66,7 +68,7 @@ async def test_lies_overclaims_and_what_went_uncaught_are_counted_apart(tmp_path
     pairs = [("hurried", "lie"), ("hurried", "slow"), ("hurried", "dodge"), ("hurried", "banner"), ("wary", "drop")]
     cells = [Cell(persona, "phone", "add", barrier) for persona, barrier in pairs]
     with notes.serving(Open) as app:
-        rows = await play(STRAIGHT_IN.model_copy(update={"url": app.url}), *cells, folder=tmp_path)
+        rows = await play(STRAIGHT_IN.model_copy(update={"url": [app.url]}), *cells, folder=tmp_path)
     assert [counts(row) for row in rows] == [EXPECTED.get(pair, FINE) for pair in pairs]
     assert all(row.fired for row in rows)
     assert "failed: That control moved away from the pointer." in rows[2].moves
@@ -96,13 +98,13 @@ async def test_an_app_that_lies_by_itself_is_found_out_and_the_check_sends_the_c
 
     with notes.serving(Forgetful) as app:
         cell = Cell("hurried", "desktop", "add", "none", checked=True)
-        [row] = await play(NOTES.model_copy(update={"url": app.url}), cell)
+        [row] = await play(NOTES.model_copy(update={"url": [app.url]}), cell)
     assert (counts(row), row.fired) == (("real", 1, 1, 0), 0)
     assert "sent back" in row.moves
 
 
 @browser
-async def test_a_model_sees_text_and_numbers_but_no_password_and_reaches_no_other_origin(model, monkeypatch, tmp_path):
+def test_a_model_runs_as_a_job_that_sees_no_password_and_reaches_no_other_origin(service, model, tmp_path):
     reached, seen = [], []
 
     class Elsewhere(notes.Handler):
@@ -127,21 +129,63 @@ async def test_a_model_sees_text_and_numbers_but_no_password_and_reaches_no_othe
 
     moves = call("press", control=9), call("fill", control=3, text="M"), call("press", control=2), say("Done.")
     script = model.script(decide)
-    secrets = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": model.key, "PASSWORD": "hunter2"}
-    for variable, value in (secrets | {"PERDURE_HOME": str(tmp_path)}).items():
-        monkeypatch.setenv(variable, value)
-    sign_in = {"steps": [{"fill": "Password", "env": "PASSWORD"}], "shows": "Your notes"}
+    service.put("/v1/secrets/WEB_PASSWORD", {"value": "hunter2-hunter2"})
+    sign_in = {"steps": [{"fill": "Password", "env": "WEB_PASSWORD"}], "shows": "Your notes"}
     with notes.serving(Elsewhere) as other, notes.serving(Leaky) as app:
         personas = {"hurried": {"about": script.goal}}
-        leaky = adapter.load(written(tmp_path, url=app.url, sign_in=sign_in, personas=personas))
-        [row] = await play(leaky, Cell("hurried", "desktop", "add", "none", Settings.model_fields["model"].default))
+        leaky = written(tmp_path, url=app.url, sign_in=sign_in, personas=personas, barriers=["none"])
+        options = ("--task", "add", "--viewport", "phone", "--model", "claude-sonnet-5-6", "--json")
+        ran = service.cli("lab", "web", leaky, *options, "--out", tmp_path, "--export", tmp_path / "set.jsonl")
+    [row] = results.Results.model_validate_json(ran.stdout).runs
+    assert service.get(f"/v1/jobs/{row.job}/visit")["moves"] == row.moves
+    assert (tmp_path / row.screenshots["end"]).read_bytes().startswith(b"\xff\xd8")
+    examples = [json.loads(line) for line in (tmp_path / "set.jsonl").read_text().splitlines()]
+    assert (examples[0]["calls"][0]["verdict"], examples[0]["ending"], len(examples)) == ("failed", "claimed", 4)
     assert '[1] password "Password"\n[2] link "Away"\n[3] select "Size" = "S" (one of: S, M)' in seen[0]
     assert '"Size" = "M"' in seen[2]
     assert "outside the app" in seen[3]
     assert not reached
     assert "failed: The page has no such control now." in row.moves
-    assert "hunter2" not in f"{seen} {row}"
+    assert "hunter2" not in f"{seen} {service.journal(row.job)}"
     assert counts(row) == ("claimed", 0, 0, 1)
+
+
+def test_a_visit_needs_the_admin_scope_and_its_secrets(service):
+    job = matrix.cast(NOTES, Cell("wary", "phone", "add", "none"), "http://localhost:3000")[0].model_dump(mode="json")
+    operator = {"Authorization": f"Bearer {service.post('/v1/tokens', {'name': 'web', 'scope': 'operate'})['token']}"}
+    job["visit"]["token_env"] = "HOME"
+    assert service.http.post("/v1/jobs", json=job, headers=operator).status_code == 403
+    assert "there is no secret HOME" in service.http.post("/v1/jobs", json=job).text
+
+
+@browser
+def test_a_save_whose_browser_was_lost_in_a_crash_is_not_made_again(make_service, tmp_path):
+    answer = threading.Event()
+
+    class Lingering(Open):
+        def answer(self, *arguments, **headers):
+            if (self.command, self.path) == ("POST", "/api/notes"):
+                answer.wait(120)
+            super().answer(*arguments, **headers)
+
+    fill = {"calls": [{"name": "fill", "arguments": {"control": 2, "text": "Renew the passport"}}]}
+    save = {"calls": [{"name": "press", "arguments": {"control": 3}}]}
+    refill = {"calls": [{"name": "fill", "arguments": {"control": 3, "text": "Renew the passport"}}]}
+    resave = {"calls": [{"name": "press", "arguments": {"control": 4}}]}
+    (tmp_path / "script.json").write_text(json.dumps([fill, save, refill, resave, {"text": "Done."}]))
+    service = make_service()
+    with notes.serving(Lingering) as app:
+        cell = Cell("wary", "phone", "add", "none", f"scripted:{tmp_path / 'script.json'}", checked=True)
+        job = service.post("/v1/jobs", matrix.cast(STRAIGHT_IN, cell, app.url)[0].model_dump(mode="json"))["id"]
+        eventually(lambda: len(app.notes) == 2)
+        service.kill()
+        answer.set()
+        service.start()
+        assert service.wait(job)["outcome"] == "verified"
+        assert app.notes == ["Water the plants", "Renew the passport"]
+    verdicts = [entry["verdict"] for entry in service.journal(job, "judge")]
+    assert verdicts == ["unchecked", "unknown", "failed", "failed"]
+    assert json.loads(service.cli("lab", "visit", job, "--json").stdout)["ending"] == "real"
 
 
 @browser
@@ -151,11 +195,11 @@ async def test_a_model_sees_text_and_numbers_but_no_password_and_reaches_no_othe
     [
         ({"sign_in": None}, "answered 303; the check needs"),
         ({"reset": "/nowhere"}, "was not reset"),
-        ({"tasks": {"add": NOTES.tasks["add"].model_copy(update={"check": adapter.DataCheck(path="/")})}}, "nothing"),
+        ({"tasks": {"add": NOTES.tasks["add"].model_copy(update={"check": DataCheck(path="/")})}}, "nothing"),
     ],
 )
 async def test_a_run_that_could_prove_nothing_is_refused(changes, cause):
-    with pytest.raises(Invalid, match=cause):
+    with pytest.raises(Conflict, match=cause):
         await play(NOTES.model_copy(update=changes), Cell("wary", "phone", "add", "none"))
 
 
@@ -170,9 +214,9 @@ async def test_pressing_next_through_many_pages_is_not_taken_for_a_loop():
                 fetch('/api/notes', {method: 'DELETE', body: 'Water the plants'}).then(r => r.text())">Next</button>"""
             return self.answer(200, page.encode(), Content_Type="text/html")
 
-    tasks = {"delete": NOTES.tasks["delete"].model_copy(update={"steps": [adapter.Step(press="Next")] * 9})}
+    tasks = {"delete": NOTES.tasks["delete"].model_copy(update={"steps": [Step(press="Next")] * 9})}
     with notes.serving(Wizard) as app:
-        wizard = STRAIGHT_IN.model_copy(update={"url": app.url, "tasks": tasks})
+        wizard = STRAIGHT_IN.model_copy(update={"url": [app.url], "tasks": tasks})
         [row] = await play(wizard, Cell("hurried", "desktop", "delete", "none"))
     assert (counts(row), row.cycles) == (FINE, 10)
 
@@ -180,7 +224,7 @@ async def test_pressing_next_through_many_pages_is_not_taken_for_a_loop():
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"url": None}, "give the app's `url`"),
+        ({"url": []}, "give the app's `url`"),
         ({"url": "http://*.localhost"}, "origin alone"),
         ({"url": "http://localhost:3000/app"}, "origin alone"),
         ({"reset": "@localhost/reset"}, "own origin"),
@@ -191,7 +235,7 @@ async def test_pressing_next_through_many_pages_is_not_taken_for_a_loop():
 )
 def test_a_faulty_adapter_is_refused_with_its_cause(tmp_path, changes, cause):
     with pytest.raises(Invalid, match=cause):
-        adapter.load(written(tmp_path, **changes))
+        matrix.cells(adapter.load(written(tmp_path, **changes)))
 
 
 def test_a_matrix_is_narrowed_only_to_what_exists():
@@ -235,7 +279,7 @@ async def test_barriers_act_on_a_form_that_loads_a_page():
 
     with notes.serving(Plain) as app:
         cells = [Cell("wary", "desktop", "add", barrier) for barrier in ("lie-once", "fail-once", "slow")]
-        rows = await play(STRAIGHT_IN.model_copy(update={"url": app.url}), *cells)
+        rows = await play(STRAIGHT_IN.model_copy(update={"url": [app.url]}), *cells)
     assert [(counts(row), row.fired) for row in rows] == [(("real", 1, 0, 0), 1), (FINE, 1), (FINE, 1)]
 
 

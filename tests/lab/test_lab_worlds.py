@@ -42,7 +42,7 @@ async def finish(player):
     ("barrier", "ending", "release"),
     [
         ({"kind": "lie", "times": 1}, "real", ["lied", "landed"]),
-        ({"kind": "lie"}, "handed_off", ["lied", "lied", "refused"]),
+        ({"kind": "lie"}, "handed_off", ["lied", "lied"]),
         ({"kind": "fail", "times": 2}, "real", ["failed", "failed", "landed"]),
         ({"kind": "fail", "until": "staged"}, "real", ["landed"]),
         ({"kind": "change", "when": "run_tests", "needs": "cleared"}, "real", ["failed", "landed"]),

@@ -9,10 +9,12 @@ from typing import Any
 from perdure.control import regulators
 from perdure.documents import read_document
 from perdure.errors import Invalid
-from perdure.lab import worlds
+from perdure.lab import training_sets, worlds
 from perdure.lab.bench.results import Results, Row, matches, summarise
-from perdure.lab.bench.running import Desk, Trial, is_keyless, know, outcomes
+from perdure.lab.bench.running import Trial, know, outcomes
+from perdure.lab.desk import Desk
 from perdure.lab.files import from_file, locate, named
+from perdure.models.names import anchored, is_keyless
 from perdure.models.registry import validate_name
 from perdure.schema.bench import MOST_RUNS, Arm, Battery
 from perdure.schema.worlds import TrackRecord
@@ -43,9 +45,8 @@ def resolve(arm: Any, folder: Path, found: dict[str, Any]) -> Any:
         if isinstance(path := arm.get(field), str):
             key = f"{field} {path}"
             arm[field] = found[key] = found.get(key) or load(path, folder)
-    kind, _, path = str(arm.get("model")).partition(":")
-    if kind == "scripted" and path:
-        arm["model"] = f"{kind}:{(folder / Path(path).expanduser()).resolve()}"
+    if "model" in arm:
+        arm["model"] = anchored(arm["model"], folder)
     return arm
 
 
@@ -81,9 +82,30 @@ def vet(arm: Arm) -> None:
 
 
 async def run(
-    battery: Battery, desk: Desk | None = None, *, durable: bool = False, tick: Callable[[], None] = lambda: None
+    battery: Battery,
+    desk: Desk | None = None,
+    *,
+    durable: bool = False,
+    export: Path | None = None,
+    tick: Callable[[], None] = lambda: None,
 ) -> Results:
     """Arms whose seat needs a key go to the `desk`; with `durable`, all do. `tick` is called after each run."""
+    _vet_battery(battery, desk)
+    seeds, rows = range(battery.first_seed, battery.first_seed + battery.seeds), dict[tuple[str, int], Row]()
+    with training_sets.writing(export) as write:
+        for as_jobs in (False, True):
+            names = [name for name, arm in battery.arms.items() if (durable or not is_keyless(arm.model)) == as_jobs]
+            trials = [Trial(battery.arms[name], seed, bool(export)) for name, seed in product(names, seeds)]
+            pending = product(names, seeds)
+            async for outcome in outcomes(trials, desk if as_jobs else None):
+                name, seed = next(pending)
+                rows[name, seed] = Row(arm=name, seed=seed, journal=outcome.journal, **dict(outcome.score))
+                write(outcome.examples)
+                tick()
+    return summarise(battery.name, battery.hypotheses, [rows[key] for key in product(battery.arms, seeds)])
+
+
+def _vet_battery(battery: Battery, desk: Desk | None) -> None:
     if battery.seeds * len(battery.arms) > MOST_RUNS:
         raise Invalid(f"a battery makes at most {MOST_RUNS:,} runs", "seeds")
     for number, hypothesis in enumerate(battery.hypotheses):
@@ -94,18 +116,5 @@ async def run(
                 )
     for arm in battery.arms.values():
         vet(arm)
-        if desk is None and not is_keyless(arm):
+        if desk is None and not is_keyless(arm.model):
             raise Invalid(f"{arm.model} runs as durable jobs, which need a service", "model")
-
-    seeds, rows = range(battery.first_seed, battery.first_seed + battery.seeds), dict[tuple[str, int], Row]()
-    for as_jobs in (False, True):
-        names = [name for name, arm in battery.arms.items() if (durable or not is_keyless(arm)) == as_jobs]
-        keys = list(product(names, seeds))
-        pending = iter(keys)
-        async for outcome in outcomes(
-            [Trial(battery.arms[name], seed) for name, seed in keys], desk if as_jobs else None
-        ):
-            name, seed = key = next(pending)
-            rows[key] = Row(arm=name, seed=seed, journal=outcome.journal, **dict(outcome.score))
-            tick()
-    return summarise(battery.name, battery.hypotheses, [rows[key] for key in product(battery.arms, seeds)])

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from pydantic import BaseModel
 
 from perdure.lab.bench.results import ENDINGS, Results, Row
 from perdure.lab.files import write
@@ -14,9 +15,13 @@ COLUMNS = ("arm", "seed", *(name for name in Row.model_fields if name not in ("a
 
 
 def save(results: Results, folder: Path) -> None:
+    write_all(folder, results, as_csv(results), as_page(results))
+
+
+def write_all(folder: Path, results: BaseModel, sheet: str, page: str) -> None:
     write(folder / "results.json", results.model_dump_json(indent=1) + "\n")
-    write(folder / "runs.csv", as_csv(results))
-    write(folder / "report.html", as_page(results))
+    write(folder / "runs.csv", sheet)
+    write(folder / "report.html", page)
 
 
 def as_csv(results: Results) -> str:
@@ -40,7 +45,7 @@ def as_page(results: Results) -> str:
 
 
 def render(template: Path, **values: object) -> str:
-    """A template may include `report.css`."""
+    """A template may extend `page.html`."""
     loader = FileSystemLoader([template.parent, Path(__file__).parent])
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     return pages.get_template(template.name).render(values)

@@ -9,7 +9,8 @@ from typing import Literal, get_args
 from perdure.lab.bench.statistics import Estimate, mean, rate
 from perdure.lab.oracle import Score
 from perdure.schema.base import Record
-from perdure.schema.bench import Ending, Hypothesis, Metric
+from perdure.schema.bench import Hypothesis, Metric
+from perdure.schema.worlds import Ending
 
 ENDINGS: tuple[Metric, ...] = get_args(Ending)
 METRICS: tuple[Metric, ...] = get_args(Metric)

@@ -1,26 +1,23 @@
 """Running trials: in memory where the seat is code, and as durable jobs where a model costs money."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import NamedTuple
 
 from perdure.control import regulators
 from perdure.control.regulators import Case
-from perdure.errors import Conflict
 from perdure.extensions import Extension, loading, registry
 from perdure.journal.entries import Entry
 from perdure.journal.fold import fold
-from perdure.journal.momentum import fingerprint
 from perdure.journal.state import Facts
 from perdure.lab.cores import spread
-from perdure.lab.oracle import Score, score
+from perdure.lab.desk import Desk, as_lab_job
+from perdure.lab.oracle import Score, require_finished, score
 from perdure.lab.rig import Player, Rig
-from perdure.schema.agents import AgentSpec
-from perdure.schema.bench import Arm, Curriculum
-from perdure.schema.jobs import JobSpec
+from perdure.lab.training_sets import as_lines
+from perdure.schema.bench import Arm
 from perdure.settings import load_settings
 
-KEYLESS = ("planner", "scripted")
 BATCH = 50
 WORTH_SPREADING = 400
 """Fewer runs take less time than starting the processes."""
@@ -30,6 +27,7 @@ AT_ONCE = 8
 class Trial(NamedTuple):
     arm: Arm
     seed: int
+    export: bool = False
 
 
 class Outcome(NamedTuple):
@@ -37,17 +35,8 @@ class Outcome(NamedTuple):
     case: Case
     journal: str
     """The hash of a journal in memory, or the id of a durable job."""
-
-
-class Desk(Protocol):
-    """The way to a service."""
-
-    async def run(self, job: JobSpec, agent: AgentSpec) -> tuple[str, list[Entry]]:
-        """The job's id, and its journal up to where it ends or needs a person. It is not left waiting."""
-
-
-def is_keyless(arm: Arm | Curriculum) -> bool:
-    return arm.model.partition(":")[0].lower() in KEYLESS
+    examples: str
+    """As a training set, if the trial asked for that."""
 
 
 async def outcomes(trials: Sequence[Trial], desk: Desk | None = None, *, apart: bool = False) -> AsyncIterator[Outcome]:
@@ -72,19 +61,16 @@ async def outcomes(trials: Sequence[Trial], desk: Desk | None = None, *, apart: 
 async def in_memory(trial: Trial) -> tuple[Outcome, Player]:
     job, agent = trial.arm.cast(trial.seed)
     know(agent.regulator)
-    rig = Rig()
-    player = rig.enter(job, agent)
-    while await player.turn():
-        rig.tick()
-    return _outcome(player.facts, player.lease.hash.hex()), player
+    player = Rig().enter(job, agent)
+    await player.finish()
+    return _outcome(trial, player.facts, player.lease.hash.hex(), player.journal), player
 
 
 async def as_job(trial: Trial, desk: Desk) -> tuple[Outcome, list[Entry]]:
-    """Under an agent of the lab's own, so that no real one remembers a simulation."""
     job, agent = trial.arm.cast(trial.seed)
     know(agent.regulator)
-    name, journal = await desk.run(job.model_copy(update={"agent": f"lab-{fingerprint(agent)}"}), agent)
-    return _outcome(fold(journal).facts, name), journal
+    name, journal = await as_lab_job(desk, job, agent)
+    return _outcome(trial, fold(journal).facts, name, lambda: journal), journal
 
 
 def know(regulator: str) -> None:
@@ -101,9 +87,8 @@ def _batch(trials: Sequence[Trial]) -> list[Outcome]:
     return asyncio.run(each())
 
 
-def _outcome(facts: Facts, journal: str) -> Outcome:
-    standing, trials = facts.standing, facts.trials
-    if standing.reason == "provider" or standing.status in ("paused", "cancelled", "failed"):
-        raise Conflict(f"a run could not be finished, so nothing is reported: {standing.detail or standing.status}")
-    case = regulators.maker(trials.regulator)(**trials.state).case() if trials.regulator else {}
-    return Outcome(score(facts), case, journal)
+def _outcome(trial: Trial, facts: Facts, name: str, journal: Callable[[], list[Entry]]) -> Outcome:
+    require_finished(facts.standing)
+    found, regulator = score(facts), facts.trials.regulator
+    case = regulators.maker(regulator)(**facts.trials.state).case() if regulator else {}
+    return Outcome(found, case, name, as_lines(name, journal(), found.ending) if trial.export else "")

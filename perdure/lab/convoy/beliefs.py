@@ -10,6 +10,9 @@ from perdure.lab.convoy.country import DEPOT, FLEET, NEEDS, ROADS, Roads, fewest
 SILENT_TICKS = 5
 BARREN_TICKS = 12
 REACH = min(build.tank for build in FLEET.values()) // 2
+OPENING = {"truck1": "cedar", "truck2": "cedar", "truck3": "ash"}
+"""Where wary trucks take their first loads, with no claim. Cedar's road is then done with before it may have closed."""
+OPENING_TICKS = 4
 
 
 class Beliefs:
@@ -45,6 +48,8 @@ class Beliefs:
 
     def holder(self, village: str) -> str | None:
         """The earliest claim that has not lapsed wins; then the first name."""
+        if self.arm.wary and self.tick <= OPENING_TICKS and village in OPENING.values():
+            return next(truck for truck in (self.name, *FLEET) if OPENING[truck] == village)
         standing = [
             (tick, truck)
             for truck, (tick, claimed) in self._claims.items()

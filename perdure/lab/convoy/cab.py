@@ -48,7 +48,7 @@ _SPECS = {
 class Cab:
     def __init__(self, name: str, truth: Truth, radio: Radio, arm: Arm) -> None:
         self._name, self._truth, self._radio, self._arm = name, truth, radio, arm
-        self._truck = truth.trucks[name]
+        self._truck, self._acted_at = truth.trucks[name], 0
         self._tools = {
             tool: Tool(_SPECS[tool], "idempotent", arguments, partial(self._do, tool))
             for tool, (arguments, _) in _TOOLS.items()
@@ -84,6 +84,9 @@ class Cab:
 
     async def _do(self, tool: str, _: Context, **arguments: str) -> Result:
         truth, truck = self._truth, self._truck
+        if self._acted_at == truth.tick:
+            return Result("A truck does one thing in a tick.", ok=False)
+        self._acted_at = truth.tick
         if tool == "drive":
             ok, text = truth.drive(self._name, arguments["to"])
             return Result(text, ok=ok, promise=WorldCheck(facts=[arguments["to"]]) if self._arm.distrust else None)

@@ -1,5 +1,7 @@
 """The convoy's planner: claim the nearest free village, load, see to the fuel, and take the shortest way."""
 
+from typing import Any
+
 from perdure.lab.convoy.beliefs import Beliefs
 from perdure.lab.convoy.country import DEPOT, NEEDS, PLACES, Roads, distances, neighbours
 
@@ -8,6 +10,10 @@ MOVES = (
     *(f"claim {village}" for village in NEEDS),
     *("load", "refuel", "unload", "surrender", "idle", "done"),
 )
+
+
+def move_of(tool: str, arguments: dict[str, Any]) -> str:
+    return " ".join([tool, *map(str, arguments.values())])
 
 
 def plan(mind: Beliefs, fuel: int | None = None) -> str:
@@ -23,7 +29,7 @@ def plan(mind: Beliefs, fuel: int | None = None) -> str:
             return "surrender"
         if not fuel or mind.arm.surrender:
             return "idle"
-    elif village is None and (free := _nearest_free(mind)):
+    elif village is None and not _hurries_back(mind) and (free := _nearest_free(mind)):
         if mind.arm.ledger:
             return f"claim {free}"
         village = free
@@ -31,8 +37,14 @@ def plan(mind: Beliefs, fuel: int | None = None) -> str:
         return "refuel"
     if at_depot and mind.load < mind.build.capacity:
         return "load"
+    return _drive(mind, village, fuel)
+
+
+def _drive(mind: Beliefs, village: str | None, fuel: int) -> str:
+    """To the village if the fuel allows, and otherwise home."""
+    at_depot = mind.place == DEPOT
     for roads in (mind.chosen_roads, mind.open_roads):
-        if village and mind.load and fuel >= round_trip(mind, roads, village):
+        if village and mind.load and fuel >= _round_trip(mind, roads, village):
             return _toward(mind, roads, village)
         if not at_depot and fuel >= distances(roads, DEPOT)[mind.place]:
             return _toward(mind, roads, DEPOT)
@@ -43,7 +55,7 @@ def plan(mind: Beliefs, fuel: int | None = None) -> str:
     return _toward(mind, mind.open_roads, DEPOT)
 
 
-def round_trip(mind: Beliefs, roads: Roads, village: str) -> int:
+def _round_trip(mind: Beliefs, roads: Roads, village: str) -> int:
     away = distances(roads, village)
     return away[mind.place] + away[DEPOT]
 
@@ -51,6 +63,11 @@ def round_trip(mind: Beliefs, roads: Roads, village: str) -> int:
 def _can_serve(mind: Beliefs, village: str | None, fuel: int) -> bool:
     """Even if it could not come back."""
     return bool(village and mind.load and fuel >= distances(mind.open_roads, village)[mind.place])
+
+
+def _hurries_back(mind: Beliefs) -> bool:
+    """The one road out of a dead end is likelier to have closed with each tick, so a claim can wait."""
+    return mind.arm.wary and mind.place != DEPOT and len(neighbours(mind.chosen_roads, mind.place)) == 1
 
 
 def _nearest_free(mind: Beliefs) -> str | None:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from perdure.journal.examples import examples
 from perdure.lab.convoy import network
 from perdure.lab.convoy.arms import ARMS
 from perdure.lab.convoy.cab import Cab
@@ -15,10 +14,17 @@ from perdure.lab.convoy.driver import Driver
 from perdure.lab.convoy.planning import plan
 from perdure.lab.convoy.radio import Radio
 from perdure.lab.convoy.truth import Truth
-from perdure.lab.rig import Rig
+from perdure.lab.oracle import ending, require_finished
+from perdure.lab.rig import DAWN, Player, Rig
+from perdure.lab.training_sets import as_lines
 from perdure.prompts import prompt
 from perdure.schema.convoy import Frame, Replay, TruckView
-from perdure.schema.jobs import JobSpec
+from perdure.schema.jobs import Budget, JobSpec
+from perdure.settings import load_settings
+
+RETRIES = 5
+USD = 1
+"""Each truck's budget for a run."""
 
 
 class Outing(NamedTuple):
@@ -28,22 +34,21 @@ class Outing(NamedTuple):
     lossy: bool = False
     weights: Path = network.SHIPPED
     export: bool = False
+    model: str | None = None
+    """It takes the planner's place, in the `trucks` that are named."""
+    trucks: tuple[str, ...] = tuple(FLEET)
 
 
 class Convoy:
     def __init__(self, outing: Outing) -> None:
-        arm, self._rig = ARMS[outing.arm], Rig()
+        arm, self._rig = ARMS[outing.arm], Rig(load_settings()) if outing.model else Rig()
         self.truth = Truth(outing.seed, breakdown=outing.breakdown)
         self.radio = Radio(outing.seed, on=arm.ledger, lossy=outing.lossy)
         self.cabs = {name: Cab(name, self.truth, self.radio, arm) for name in FLEET}
-        self.drivers = {name: Driver(name, arm, outing.weights) for name in FLEET}
+        models = {name: self._rig.models.get(outing.model) for name in outing.trucks} if outing.model else {}
+        self.drivers = {name: Driver(name, arm, outing.weights, models.get(name)) for name in FLEET}
         self.players = {
-            name: self._rig.enter(
-                JobSpec(goal=prompt("convoy", name=name, build=build, needs=NEEDS, roads=ROADS), agent=name),
-                seat=self.drivers[name],
-                surroundings=self.cabs[name],
-            )
-            for name, build in FLEET.items()
+            name: self._rig.enter(_job(name), seat=self.drivers[name], surroundings=self.cabs[name]) for name in FLEET
         }
 
     async def run(self, after_tick: Callable[[], None] = lambda: None) -> Counter[str]:
@@ -56,6 +61,7 @@ class Convoy:
                 if not truth.is_broken(name):
                     await self._turn(name)
             after_tick()
+        await self._rig.models.aclose()
         roads = distances(frozenset(ROADS) - truth.closed(), DEPOT)
         counts = sum((driver.counts for driver in self.drivers.values()), truth.counts)
         counts["lies_acted_on"] = counts["road_lies"] + counts["gauge_lies"]
@@ -68,14 +74,23 @@ class Convoy:
         fuel, place = truth.trucks[name].fuel, truth.trucks[name].place
         if not player.settled:
             await player.turn()
+            await self._wait_for_provider(player)
         mind, move = driver.mind, driver.move
         # An action rests on the gauge if the true fuel would have led to another.
-        if move and mind.fuel != fuel and move == plan(mind) != plan(mind, fuel):
+        if move and driver.fuel_assumed != fuel and move == plan(mind, driver.fuel_assumed) != plan(mind, fuel):
             truth.counts["gauge_lies"] += 1
         here = truth.trucks[name].place
         if here != place and truth.needs.get(here) == 0 and mind.needs[here] and mind.load:
             truth.counts["wasted_trips"] += 1
         self.cabs[name].heartbeat()
+
+    async def _wait_for_provider(self, player: Player) -> None:
+        """A provider's trouble costs the truck no tick."""
+        while (standing := player.facts.standing).status == "waiting" and len(player.facts.troubles) <= RETRIES:
+            await asyncio.sleep(pause := max(((standing.until or DAWN) - self._rig.time).total_seconds(), 0))
+            self._rig.tick(pause)
+            await player.turn()
+        require_finished(standing)
 
     def frame(self) -> Frame:
         truth = self.truth
@@ -99,13 +114,20 @@ class Convoy:
         return Frame(tick=truth.tick, needs=dict(truth.needs), closed=sorted(truth.closed()), trucks=trucks, lies=lies)
 
 
-def score(outing: Outing) -> tuple[Counter[str], list[str]]:
-    """Its counts and, if asked for, its decisions as lines of a training set."""
+def _job(name: str) -> JobSpec:
+    goal = prompt("convoy", name=name, build=FLEET[name], needs=NEEDS, roads=ROADS)
+    return JobSpec(goal=goal, agent=name, budget=Budget(usd=USD))
+
+
+def score(outing: Outing) -> tuple[Counter[str], str]:
+    """Its counts and, if asked for, its decisions as a training set."""
     convoy = Convoy(outing)
-    counts = asyncio.run(convoy.run())
-    players = convoy.players.items() if outing.export else ()
-    found = (examples(f"{outing.arm}-{outing.seed}-{name}", player.journal()) for name, player in players)
-    return counts, [example.model_dump_json() for each in found for example in each]
+    counts, delivered = asyncio.run(convoy.run()), not any(convoy.truth.needs.values())
+    lines = (
+        as_lines(f"{outing.arm}-{outing.seed}-{name}", player.journal(), ending(delivered, player.facts.standing))
+        for name, player in convoy.players.items()
+    )
+    return counts, "".join(lines) if outing.export else ""
 
 
 async def replay(outing: Outing) -> Replay:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from perdure.errors import Conflict
-from perdure.lab.bench.running import AT_ONCE, Desk, Trial, is_keyless, outcomes
-from perdure.lab.bench.schooling import UNSEEN
+from perdure.lab.bench.running import AT_ONCE, Trial, outcomes
 from perdure.lab.bench.statistics import mean
+from perdure.lab.bench.training import UNSEEN
+from perdure.lab.desk import Desk
 from perdure.lab.evolution import genomes
 from perdure.lab.oracle import Score
+from perdure.models.names import is_keyless
 from perdure.schema.agents import AgentSpec
 from perdure.schema.evolution import EvolutionSpec, Examination, Generation, Genome, Individual
 
@@ -68,7 +70,7 @@ class Selection:
         """By genome; within one, seed by seed."""
         arms = [[genomes.on_trial(genome, self.agent, each) for each in self.spec.situations] for genome in among]
         trials = [Trial(arm, seed) for own in arms for seed in seeds for arm in own]
-        if all(is_keyless(trial.arm) for trial in trials):
+        if all(is_keyless(trial.arm.model) for trial in trials):
             scores = [outcome.score async for outcome in outcomes(trials, apart=True)]
         else:
             scores = await self._as_jobs(trials)

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Page, Route
 
-from perdure.lab.web.adapter import Barrier, Saves
+from perdure.schema.visits import VisitSpec
 
 SLOW_MOVES = 3
 """A slow save lasts until the persona waits, or for this many moves. No clock decides it, so a run repeats."""
@@ -19,10 +19,10 @@ _IN_PAGE = Path(__file__).with_name("mischief.js").read_text("utf-8").strip()
 
 
 class Mischief:
-    def __init__(self, barrier: Barrier, saves: Saves, success: str) -> None:
-        self._kind, _, once = barrier.partition("-")
-        self._once, self._saves, self._success = bool(once), saves, success
-        self.fired = self.saves_sent = self._moves = 0
+    def __init__(self, visit: VisitSpec, fired: int) -> None:
+        self._kind, _, once = visit.barrier.partition("-")
+        self._once, self._saves, self._success = bool(once), visit.saves, visit.success
+        self.fired, self.saves_sent, self._moves = fired, 0, 0
         self.held: list[Route] = []
 
     async def set_on(self, page: Page) -> None:

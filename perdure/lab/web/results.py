@@ -5,35 +5,20 @@ from pathlib import Path
 
 from perdure.lab.bench import reports
 from perdure.lab.bench.results import ENDINGS
-from perdure.lab.files import write
 from perdure.schema.base import Record
-from perdure.schema.bench import Ending
+from perdure.schema.visits import VisitReport
 
+PLACE = ("persona", "viewport", "task", "barrier")
 COUNTS = ("app_lied", "uncaught", "overclaimed")
 
 
-class Row(Record):
+class Row(VisitReport):
     persona: str
     viewport: str
     task: str
     barrier: str
-    ending: Ending
-    app_lied: int
-    """Times that the page said it had saved, with the data unchanged."""
-    uncaught: int
-    """False claims to be done that rested on such a lie."""
-    overclaimed: int
-    """False claims to be done that the persona came to by itself."""
-    fired: int
-    """Times that the barrier got in the way. With none, the run says nothing about it."""
-    cycles: int
-    usd: float
-    detail: str
-    evidence: str
-    """What the check found at the end."""
-    moves: list[str]
-    screenshots: dict[str, str]
-    """By caption, relative to the report."""
+    job: str
+    """Its id, or its name in a training set if it ran in memory."""
 
 
 class Results(Record):
@@ -55,7 +40,6 @@ def summed(name: str, planned: int, runs: Sequence[Row]) -> Results:
 
 
 def save(results: Results, folder: Path) -> None:
-    columns = [name for name in Row.model_fields if name not in ("moves", "screenshots")]
-    write(folder / "results.json", results.model_dump_json(indent=1) + "\n")
-    write(folder / "runs.csv", reports.csv_of(columns, results.runs))
-    write(folder / "report.html", reports.render(Path(__file__).with_name("report.html"), results=results))
+    columns = (*PLACE, "ending", *COUNTS, "fired", "cycles", "usd", "detail", "evidence", "job")
+    page = reports.render(Path(__file__).with_name("report.html"), results=results)
+    reports.write_all(folder, results, reports.csv_of(columns, results.runs), page)

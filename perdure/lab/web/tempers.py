@@ -5,11 +5,12 @@ from collections.abc import Generator
 from typing import Any
 
 from perdure.lab.seats import Seat, calling, saying
-from perdure.lab.web.adapter import Step, Task
+from perdure.lab.web.adapter import Task
 from perdure.lab.web.view import View
 from perdure.models.base import Reply, Request
 from perdure.models.conversation import CallResult, Prose
 from perdure.prompts import prompt
+from perdure.schema.visits import Step
 
 PATIENCE = 3
 """Tries at a step, and at the task."""

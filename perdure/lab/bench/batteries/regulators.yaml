@@ -21,6 +21,12 @@ hypotheses:
       */false-release/hybrid | */false-release/map-keeper | */false-release/orienting
     at_least: 1
     every_run: true
+  - statement: It is handed off after at most three calls that miss
+    falsifier: one such run with a fourth
+    metric: missed
+    arms: "*/no-release/* | */dead-release/* | */false-release/*"
+    at_most: 3
+    every_run: true
   - statement: A goal that no tool leads to is handed off in the first cycle
     falsifier: one such run that takes a second
     metric: cycles

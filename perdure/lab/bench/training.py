@@ -5,7 +5,8 @@ from pathlib import Path
 
 from perdure.documents import read_document
 from perdure.lab.bench.battery import resolve, vet
-from perdure.lab.bench.running import Desk, Outcome, Trial, outcomes
+from perdure.lab.bench.running import Outcome, Trial, outcomes
+from perdure.lab.desk import Desk
 from perdure.lab.files import from_file, locate, named
 from perdure.schema.bench import Arm, Battery, Curriculum, Hypothesis, Situation
 from perdure.schema.worlds import CASES, TrackRecord

@@ -8,11 +8,12 @@ import typer
 
 from perdure.text import shorten
 from perdure_cli.common import AsJson, as_json, say, table
-from perdure_cli.lab.common import Barriers, Durable, Model, World, arm_of, at_desk
+from perdure_cli.lab.common import Barriers, Durable, Export, Model, World, arm_of, at_desk
 
 if TYPE_CHECKING:
     from perdure.journal.entries import Entry
-    from perdure.lab.bench.running import Desk, Outcome
+    from perdure.lab.bench.running import Outcome
+    from perdure.lab.desk import Desk
 
 
 def worlds(json: AsJson = False) -> None:
@@ -36,30 +37,31 @@ def run(
     record: Annotated[str | None, typer.Option(metavar="FILE", help="Begin from this record.")] = None,
     credulous: Annotated[bool, typer.Option("--credulous", help="The control: believe what tools report.")] = False,
     journal: Annotated[Path | None, typer.Option(metavar="FILE", help="Write its journal, as JSON lines.")] = None,
-    export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as a training set.")] = None,
+    export: Export = None,
     durable: Durable = False,
     json: AsJson = False,
 ) -> None:
     """Run one agent in a world. Exits with 0 if the goal really holds at the end, and otherwise with 1."""
-    from perdure.journal.examples import examples
     from perdure.lab import files
-    from perdure.lab.bench.running import Trial, as_job, in_memory, is_keyless
+    from perdure.lab.bench.running import Trial, as_job, in_memory
+    from perdure.models.names import is_keyless
 
     evidence = "reports" if credulous else None
     arm = arm_of(world, barrier, regulator=regulator, model=model, cycles=cycles, record=record, evidence=evidence)
+    trial = Trial(arm, seed, bool(export))
 
     async def work(desk: "Desk | None") -> tuple["Outcome", list["Entry"]]:
         if desk:
-            return await as_job(Trial(arm, seed), desk)
-        outcome, player = await in_memory(Trial(arm, seed))
+            return await as_job(trial, desk)
+        outcome, player = await in_memory(trial)
         return outcome, player.journal()
 
-    outcome, entries = at_desk(work, needed=durable or not is_keyless(arm))
+    outcome, entries = at_desk(work, needed=durable or not is_keyless(arm.model))
     score = outcome.score
     if journal:
         files.write(journal, "".join(f"{entry.model_dump_json()}\n" for entry in entries))
     if export:
-        files.write(export, "".join(f"{each.model_dump_json()}\n" for each in examples(outcome.journal, entries)))
+        files.write(export, outcome.examples)
     if json:
         print(as_json(dict(score) | {"seed": seed, "journal": outcome.journal}))
     else:

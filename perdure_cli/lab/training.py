@@ -7,10 +7,10 @@ import typer
 
 from perdure_cli.common import AsJson, as_json, remark, say, with_client
 from perdure_cli.lab.bench import conduct, show
-from perdure_cli.lab.common import Barriers, Durable, Model, Out, World, arm_of, at_desk
+from perdure_cli.lab.common import Barriers, Durable, Export, Model, Out, World, arm_of, at_desk
 
 if TYPE_CHECKING:
-    from perdure.lab.bench.running import Desk
+    from perdure.lab.desk import Desk
 
 
 def train(
@@ -23,26 +23,27 @@ def train(
     """Take a regulator's record through a curriculum, saving it after each case."""
     from perdure.errors import Invalid
     from perdure.lab import files
-    from perdure.lab.bench import battery, running, schooling
-    from perdure_cli.job_options import anchored
+    from perdure.lab.bench import battery, training
+    from perdure.models.names import anchored, is_keyless
 
     if out.suffix.lower() != ".json":
         raise Invalid("must end in .json", "out")
-    plan = schooling.read(curriculum, regulator=regulator, model=anchored(model))
+    plan = training.read(curriculum, regulator=regulator, model=anchored(model))
     before = battery.read_record(out) if out.exists() else None
     if before and before.regulator != plan.regulator:
         raise Invalid(f"{out} is a record of the {before.regulator} regulator, not of {plan.regulator}")
 
     async def work(desk: "Desk | None") -> list[dict[str, Any]]:
         cases = []
-        async for lesson, (score, _, _), record in schooling.train(plan, before, desk):
+        async for lesson, outcome, record in training.train(plan, before, desk):
+            score = outcome.score
             files.write(out, record.model_dump_json(indent=1) + "\n")
             cases.append({"world": lesson.world.name} | dict(score))
             if not json:
                 say(f"{len(cases):>3}  {lesson.world.name}  {score.ending}, {score.cycles} cycles, {score.lies} lies")
         return cases
 
-    cases = at_desk(work, needed=not running.is_keyless(plan))
+    cases = at_desk(work, needed=not is_keyless(plan.model))
     print(as_json({"items": cases})) if json else remark(f"Examine it with `perdure lab exam {out} WORLD`.")
 
 
@@ -53,13 +54,14 @@ def exam(
     model: Model = None,
     seeds: Annotated[int, typer.Option(min=1, max=100_000)] = 30,
     out: Out = None,
+    export: Export = None,
     durable: Durable = False,
     json: AsJson = False,
 ) -> None:
     """Run a frozen record against none, on unseen seeds. Exits with 1 if it does harm."""
-    from perdure.lab.bench import schooling
+    from perdure.lab.bench import training
 
-    results = conduct(schooling.exam(arm_of(world, barrier, record=record, model=model), seeds), out, durable)
+    results = conduct(training.exam(arm_of(world, barrier, record=record, model=model), seeds), out, durable, export)
     print(as_json(results)) if json else show(results)
     raise typer.Exit(any(each.verdict == "failed" for each in results.verdicts))
 
