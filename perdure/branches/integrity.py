@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from perdure.branches.points import snapshots_of
 from perdure.errors import Conflict, NotFound
 from perdure.journal.chain import ROOT, first_break
-from perdure.journal.entries import Act, Snapshot
+from perdure.journal.entries import ENTRY, Act, Observe, Snapshot
 from perdure.schema.branches import Integrity
 from perdure.store import Session, branches, journal
 
@@ -22,8 +22,8 @@ async def examine(session: Session, job: str, host: str) -> Integrity:
             return Integrity(job=job, entries=site.head, faults=[f"entry {broken} was altered, or follows a gap"])
         seq, parent = links[-1].seq, links[-1].hash
         for link in links:
-            if link.kind == "act" and '"blob"' in link.body:
-                blobs.update(image.blob for image in Act.model_validate_json(link.body).images)
+            if '"blob"' in link.body and isinstance(entry := ENTRY.validate_json(link.body), Act | Observe):
+                blobs.update(image.blob for image in entry.images)
             elif link.kind == "snapshot" and (commit := Snapshot.model_validate_json(link.body).commit):
                 commits.add(commit)
     if (seq, parent) != (site.head, site.hash):

@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
 from perdure.documents import read_document, read_text
 from perdure.errors import Invalid
 from perdure.learning.skill_files import as_markdown, found_in
-from perdure.schema.base import explain
+from perdure.schema.base import validated
 from perdure.schema.learning import Bundle
 
 MANIFEST = "agent.json"
@@ -25,9 +23,8 @@ def files_of(bundle: Bundle) -> dict[str, str]:
     files = _apart(manifest["agent"], "persona", "persona.md") | {MANIFEST: _json(manifest)}
     for tool in bundle.tools:
         fields = tool.model_dump(mode="json", exclude={"name"})
-        files |= _apart(fields, "source", f"tools/{tool.name}/tool.py") | {
-            f"tools/{tool.name}/tool.json": _json(fields)
-        }
+        files |= _apart(fields, "source", f"tools/{tool.name}/tool.py")
+        files[f"tools/{tool.name}/tool.json"] = _json(fields)
     files |= {f"{SHELVES[skill.status]}/{skill.name}/SKILL.md": as_markdown(skill) for skill in bundle.skills}
     if bundle.heuristics:
         files["heuristics.json"] = _json(bundle.model_dump(mode="json", include={"heuristics"}))
@@ -50,10 +47,9 @@ def read_bundle(folder: Path) -> Bundle:
     if (folder / "heuristics.json").exists():
         fields["heuristics"] = read_document(folder / "heuristics.json").get("heuristics")
     try:
-        return Bundle.model_validate(fields)
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise Invalid(": ".join(filter(None, (str(folder), *explain(fault["loc"], fault))))) from None
+        return validated(Bundle, fields)
+    except Invalid as error:
+        raise Invalid(f"{folder}: {error}") from None
 
 
 def refuse_links(folder: Path) -> None:

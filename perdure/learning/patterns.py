@@ -65,10 +65,11 @@ def revised(known: Sequence[Evidence], new: Sequence[Outcome], recent: Sequence[
 
 
 def _weighed(evidence: Evidence, outcomes: Sequence[Outcome]) -> Evidence:
-    fields = [f"{end}_{side}" for end in ("verified", "failed") for side in ("with", "without")]
+    fields = ("verified_with", "verified_without", "failed_with", "failed_without")
     counts = {field: getattr(evidence, field) * DECAY ** len(outcomes) for field in fields}
     for age, (verified, patterns) in enumerate(reversed(outcomes)):
-        counts[fields[2 * (not verified) + (evidence.pattern not in patterns)]] += DECAY**age
+        end, side = "verified" if verified else "failed", "with" if evidence.pattern in patterns else "without"
+        counts[f"{end}_{side}"] += DECAY**age
     return evidence.model_copy(update=counts)
 
 

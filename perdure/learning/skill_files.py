@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
 import yaml
-from pydantic import ValidationError
 
 from perdure.errors import Invalid, ToolError
 from perdure.roles import folders_of
 from perdure.schema.agents import AgentSpec
-from perdure.schema.base import explain
+from perdure.schema.base import validated
 from perdure.schema.learning import LONGEST_SKILL, MOST_SKILLS, SkillText
 from perdure.text import shorten
 
@@ -71,13 +70,11 @@ def read_skill(file: Path, opener: Opener = plainly) -> SkillText:
     name, description = fields.get("name") or file.parent.name, fields.get("description", "")
     if not (isinstance(name, str) and isinstance(description, str)):
         raise Invalid(f"{file}: its name and description must be plain text; put them in quotes")
+    name = re.sub(r"[\s_]+", "-", name.strip().lower())
     try:
-        return SkillText(
-            name=re.sub(r"[\s_]+", "-", name.strip().lower()), description=description, instructions=parts[2]
-        )
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise Invalid(": ".join(filter(None, (str(file), *explain(fault["loc"], fault))))) from None
+        return validated(SkillText, {"name": name, "description": description, "instructions": parts[2]})
+    except Invalid as error:
+        raise Invalid(f"{file}: {error}") from None
 
 
 def as_markdown(skill: SkillText) -> str:

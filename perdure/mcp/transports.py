@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -12,14 +11,10 @@ import httpx2
 from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from perdure import workspace
 from perdure.schema.mcp import McpServer
+from perdure.workspace.link import python_for
 
 LARGEST_EVENT = 32 << 20
-
-_TETHER = (
-    "import sys; sys.path.append(sys.argv[1]); from runner.tether import main; main(int(sys.argv[2]), sys.argv[3:])"
-)
 
 
 @asynccontextmanager
@@ -27,10 +22,10 @@ async def child(server: McpServer, folder: Path, complain: Callable[[bytes], Non
     """`complain` gets its standard error, which may hold secrets and so goes to no log; and no bytes at its end."""
     if not server.cwd:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    tether = ["-I", "-S", "-c", _TETHER, str(Path(workspace.__file__).parent), str(os.getpid())]
+    python, *tether = python_for("tether", "main(int(sys.argv[2]), sys.argv[3:])")
     parameters = StdioServerParameters(
-        command=str(Path(sys.executable).resolve()),
-        args=[*tether, server.command or "", *server.args],
+        command=python,
+        args=[*tether, str(os.getpid()), server.command or "", *server.args],
         env={"LANG": "C.UTF-8"} | server.env,  # To these the SDK adds HOME, LOGNAME, PATH, SHELL, TERM and USER.
         cwd=server.cwd or folder,
     )

@@ -26,7 +26,7 @@ _FORMS = [
         rf"(?:in|of|during|summer|winter|spring|fall|autumn) {_YEAR}",
     )
 ]
-_AGO = re.compile(r"\b(?:(today)|(yesterday)|(\d{1,3}) days ago)\b", re.IGNORECASE)
+_AGO = re.compile(r"\b(?:today|(yesterday)|(\d{1,3}) days ago)\b", re.IGNORECASE)
 
 
 class Period(NamedTuple):
@@ -65,9 +65,9 @@ def periods(text: str, today: date | None = None) -> list[Period]:
                 period.span()
                 found.append(period)
         text = form.sub(" ", text)
-    for _, yesterday, days in _AGO.findall(text) if today else ():
-        assert today is not None
-        found.append(Period(*(today - timedelta(days=int(days or bool(yesterday)))).timetuple()[:3]))
+    if today:
+        named = [today - timedelta(days=int(days or bool(yesterday))) for yesterday, days in _AGO.findall(text)]
+        found += [Period(day.year, day.month, day.day) for day in named]
     return found[:8]
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from perdure.memory.words import words
 from perdure.runtime import Runtime
-from perdure.schema.memory import CLOCK, Memory
+from perdure.schema.memory import Memory, is_agents_own
 from perdure.store import memory_episodes
 
 CORRECTIONS = 100
@@ -23,8 +23,7 @@ async def decay(runtime: Runtime, agent: str) -> None:
 
 
 def _outdated(lasting: list[Memory], corrected: list[Memory]) -> list[str]:
-    ours = (memory for memory in lasting if memory.source == CLOCK or memory.source.startswith("job "))
-    return [memory.id for memory in ours if is_outdated(memory.text, corrected)]
+    return [memory.id for memory in lasting if is_agents_own(memory.source) and is_outdated(memory.text, corrected)]
 
 
 def is_outdated(text: str, known: Iterable[Memory]) -> bool:

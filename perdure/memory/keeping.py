@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from perdure.errors import Forbidden
-from perdure.schema.memory import CLOCK, MOST_VERSIONS, Correction, Memory, MemorySpec, Version
+from perdure.schema.memory import MOST_VERSIONS, Correction, Memory, MemorySpec, Version, is_agents_own
 from perdure.store import Database, Session, access, memories
 
 
@@ -52,7 +52,7 @@ class Keeper:
         async with self.database.transaction() as transaction:
             if old := await self._hold(transaction, memory):
                 sources = [old.source, *(version.source for version in old.superseded)]
-                if self.key and not all(source == CLOCK or source.startswith("job ") for source in sources):
+                if self.key and not all(map(is_agents_own, sources)):
                     raise Forbidden(
                         "A person gave you that memory, so only a person can delete it. Correct it instead."
                     )

@@ -85,6 +85,11 @@ class Memory(Record):
     """In a search, how well it matched. Scores compare only within one answer."""
 
 
+def is_agents_own(source: str) -> bool:
+    """A job or the clock wrote it, and no person."""
+    return source == CLOCK or source.startswith("job ")
+
+
 class Sharing(Spec):
     readers: list[Name] = Field(default=[], max_length=1000)
     """The agents that may recall from it."""

@@ -11,10 +11,21 @@ from perdure.schema.jobs import Job, JobSpec
 from perdure.store import branches, family, lore
 from perdure.text import head_and_tail
 
-_OWN = {"conversation", "goal", "checks", "items", "workspace", "team", "budget", "lore", "host", "require_plan"}
+_NOT_INHERITED = {
+    "conversation",
+    "goal",
+    "checks",
+    "items",
+    "workspace",
+    "team",
+    "budget",
+    "lore",
+    "host",
+    "require_plan",
+}
 
 
-async def beget(
+async def start(
     run: Run,
     task: str,
     commit: str,
@@ -32,7 +43,7 @@ async def beget(
         left = budget.seconds - (now() - facts.started_at).total_seconds()
         budget = budget.model_copy(update={"seconds": max(left, 0.001)})
     rules = await lore.binding(lease.database, lease.agent, str(lease.seen_at), lease.job)
-    inherited = facts.job.model_dump(exclude=_OWN, by_alias=True) | {
+    inherited = facts.job.model_dump(exclude=_NOT_INHERITED, by_alias=True) | {
         "budget": budget,
         "host": (await branches.site(lease.database, lease.job)).host,
         "lore": [rule.text for rule in rules if rule.reach == "job"],

@@ -1,5 +1,6 @@
 """A team's work ledger: signed, append-only, and the only way by which its board changes."""
 
+import asyncio
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -31,7 +32,10 @@ class Ledger:
         except ValidationError:
             raise Conflict(f"the ledger of team {self.team} is refused: it holds something that is no entry") from None
         keys = await rows.keys(self.database, list({entry.writer for entry in entries}))
-        signing.verify(entries, self.team, keys, signing.public(self._service_key), whole=len(entries) != latest)
+        # A long ledger's signatures would hold up every other job of the worker.
+        await asyncio.to_thread(
+            signing.verify, entries, self.team, keys, signing.public(self._service_key), whole=len(entries) != latest
+        )
         return entries
 
     async def write(self, writer: str, kind: LedgerKind, once: str, task: int | None = None, **data: Any) -> bool:

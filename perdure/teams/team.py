@@ -69,7 +69,7 @@ class Team:
                 fields |= _judged_as(run)
             files = after and await children.files_of(run, after.id)
             briefing = [Tidings(by="team", about=about, data=data) for about, data in told.items() if data]
-            child = await children.beget(
+            child = await children.start(
                 run,
                 key,
                 files.ended if files else await self.files(),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, create_model
+from pydantic import BaseModel, ConfigDict, WithJsonSchema, create_model
 
 from perdure.models.conversation import ToolSpec
 from perdure.schema.checks import Check
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 RESULT_LIMIT = 50_000
 """Characters. The middle of a longer result is left out, and kept in a file that `read` can open."""
+
+AS_TEXT = WithJsonSchema({"type": "string"})
+"""Keeps a string's constraints out of the prompt, where they would cost tokens on every call."""
 
 Repeat = Literal["reads", "idempotent", "claimed", "probed", "unsafe"]
 """What running a call again after a crash would do.

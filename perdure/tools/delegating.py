@@ -58,7 +58,7 @@ async def delegate(
 
 def _reported_usd(context: JobContext, call: str) -> float:
     """The `total_cost_usd` in its last line of JSON. That is only its word, so it can only raise the charge."""
-    with suppress(OSError), (context.workspace.layout.output.host / f"{call}.log").open("rb") as log:
+    with suppress(OSError), context.workspace.layout.log(call).host.open("rb") as log:
         log.seek(max(log.seek(0, 2) - REPORT_BYTES, 0))
         for line in reversed(log.read(REPORT_BYTES).splitlines()):
             with suppress(ValueError, TypeError, KeyError, OverflowError, RecursionError):

@@ -35,7 +35,7 @@ async def spawn(
         raise ToolError(f"A child needs a copy of the files. {run.facts.trail.snapshot_trouble}")
     whole = Tidings(by="parent", about=prompt("parents_goal"), data=head_and_tail(run.facts.job.goal, 4000))
     try:
-        child = await children.beget(
+        child = await children.start(
             run, context.key, commit, most=DESCENDANTS, briefing=[whole], goal=goal, checks=checks
         )
     except (Conflict, Invalid) as error:
@@ -75,9 +75,9 @@ async def message(context: JobContext, to: Annotated[str, Field(max_length=64)],
 async def board(context: JobContext) -> str:
     """Read your team's tasks, and the latest entries in its ledger."""
     book = news.ledger_of(context.run)
-    entries = [entry for entry in await book.read() if entry.kind != "progress"]
-    tasks = await ledger.board(book.database, book.team)
-    return prompt("board", tasks=tasks, entries=entries[-40:], proposal=turns.open_proposal(await book.read()))
+    entries, tasks = await book.read(), await ledger.board(book.database, book.team)
+    latest = [entry for entry in entries if entry.kind != "progress"][-40:]
+    return prompt("board", tasks=tasks, entries=latest, proposal=turns.open_proposal(entries))
 
 
 @tool("idempotent", inward=True)

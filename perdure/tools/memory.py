@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Literal
 
-from pydantic import Field, WithJsonSchema
+from pydantic import Field
 
 from perdure.errors import Forbidden, NotFound, ToolError
 from perdure.journal.momentum import fingerprint
@@ -15,14 +15,14 @@ from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.schema.memory import Correction, MemorySpec, Semantic
 from perdure.store import memories, memory_episodes
-from perdure.tools.base import tool
+from perdure.tools.base import AS_TEXT, tool
 from perdure.tools.context import JobContext
 
 RECALLED = 10
 STRENGTHENED = 3
 SHORTEST_COPY = 200
 
-_Text = Annotated[str, Field(max_length=4000, pattern=r"\S"), WithJsonSchema({"type": "string"})]
+_Text = Annotated[str, Field(max_length=4000, pattern=r"\S"), AS_TEXT]
 
 
 @tool("idempotent", inward=True)

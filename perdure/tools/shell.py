@@ -142,10 +142,10 @@ def _ended(context: Context, call: str) -> Result:
 
 
 def _output(context: Context, call: str, limit: int) -> str:
-    area = context.workspace.layout.output
+    stored = context.workspace.layout.log(call)
     try:
-        with (area.host / f"{call}.log").open("rb") as log:
-            text = ends(log, limit, context.mask, f"; the output is in {area.inside}/{call}.log")
+        with stored.host.open("rb") as log:
+            text = ends(log, limit, context.mask, f"; the output is in {stored.inside}")
     except FileNotFoundError:
         return ""
     text = head_and_tail(text, limit * 3 // 2)  # Masks can be longer than their secrets.

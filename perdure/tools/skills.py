@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import ValidationError, WithJsonSchema
+from pydantic import ValidationError
 
 from perdure.errors import Conflict, Invalid, ToolError
 from perdure.learning.briefing import opener_for
@@ -13,12 +13,10 @@ from perdure.learning.skill_files import read_skill, text_of
 from perdure.prompts import prompt
 from perdure.schema.learning import Instructions, SkillName, SkillText, Summary
 from perdure.store import skills
-from perdure.tools.base import tool
+from perdure.tools.base import AS_TEXT, tool
 from perdure.tools.context import JobContext
 
 MOST_FILES = 100
-
-_TEXT = WithJsonSchema({"type": "string"})
 
 
 @tool("reads", inward=True)
@@ -67,9 +65,9 @@ def _is_hidden(file: Path) -> bool:
 @tool("idempotent", inward=True)
 async def write_skill(
     context: JobContext,
-    name: Annotated[SkillName, _TEXT],
-    description: Annotated[Summary, _TEXT],
-    instructions: Annotated[Instructions, _TEXT],
+    name: Annotated[SkillName, AS_TEXT],
+    description: Annotated[Summary, AS_TEXT],
+    instructions: Annotated[Instructions, AS_TEXT],
 ) -> str:
     """Write down a procedure that worked, for later jobs, under a kebab-case name. `description` says when to use it.
     It is kept only if this job passes its checks."""

@@ -49,8 +49,9 @@ class Snapshots:
 
     def file(self, commit: str | None, path: str) -> bytes:
         """Empty if the snapshot lacks it."""
-        with suppress(Refused):
-            return Repository(GIT, self.repository).run("cat-file", "blob", f"{commit}:{path}") if commit else b""
+        if commit:
+            with suppress(Refused):
+                return Repository(GIT, self.repository).run("cat-file", "blob", f"{commit}:{path}")
         return b""
 
     async def git(self, *arguments: str, given: bytes = b"", env: Mapping[str, str] = {}) -> bytes:

@@ -113,21 +113,19 @@ class Workspace:
     async def act(self, key: str, verb: str, **arguments: Any) -> Record:
         """Have the runner do something once under `key`, and return what is then known of it."""
         call = call_id(key)
-        record = self.record(call)
-        # A command is never begun twice, but a change of a file that was cut short can be probed and finished.
-        for last in (False, True):
+        for is_last_try in (False, True):
+            record = self.record(call)
+            # A command is never begun twice, but a change of a file that was cut short can be probed and finished.
             if record and (verb == "start" or record.get("settled")):
                 break
             try:
                 await self._link.ask(verb, call=call, **arguments)
-                last = True
+                break
             except ToolError as error:
                 # The caller will report a failure, so no other worker may go on to make it untrue.
-                if (last or not isinstance(error, Gone)) and await self.void(key):
+                if (is_last_try or not isinstance(error, Gone)) and await self.void(key):
                     raise
-            record = self.record(call)
-            if last:
-                break
+        record = self.record(call)
         if not record:
             raise ToolError(CLOSED)
         if "failure" in record:

@@ -1,5 +1,7 @@
 """Forks, rewinds, comparisons and merges, on a running service."""
 
+import base64
+import io
 import json
 import random
 import subprocess
@@ -220,6 +222,18 @@ def test_verify_finds_a_lost_snapshot_and_a_gap_in_the_chain(service, model):
     ran = service.cli("verify", job)
     assert ran.returncode == 1 and "entry 6 was altered, or follows a gap" in ran.stdout
     service.http.delete(f"/v1/jobs/{job}")
+
+
+def test_verify_finds_that_a_persons_image_is_lost(service, model):
+    job, picture = service.run(model.script(), conversation=True)["id"], io.BytesIO()
+    Image.new("RGB", (2, 2)).save(picture, "PNG")
+    service.order(job, "say", text="Look.", images=[base64.b64encode(picture.getvalue()).decode()])
+    eventually(lambda: any(entry.get("images") for entry in service.journal(job, "observe")))
+    service.order(job, "cancel")
+    assert service.get(f"/v1/jobs/{job}/integrity")["faults"] == []
+    sql(service, f"DELETE FROM blobs WHERE job = '{job}'")
+    assert "is missing" in service.get(f"/v1/jobs/{job}/integrity")["faults"][0]
+    eventually(lambda: service.http.delete(f"/v1/jobs/{job}").is_success)
 
 
 def sql(service, statement):

@@ -12,15 +12,14 @@ from perdure.prompts import prompt
 from perdure.schema.approvals import Ask
 from perdure.schema.tools import Description, Source, ToolDraft, ToolName, ToolTest, ToolVersion
 from perdure.store import access, tools
-from perdure.tools.base import DECLARED, Result, tool
+from perdure.tools.base import AS_TEXT, DECLARED, Result, tool
 from perdure.tools.context import JobContext
 from perdure.tools.own.running import run_python
 from perdure.tools.own.supply import SHELF, result_of
 from perdure.tools.own.trial import try_version
 from perdure.tools.shelves import shelve
 
-# Written out, since they are in every prompt.
-_TEXT = WithJsonSchema({"type": "string"})
+# Written out, since it is in every prompt.
 _TEST = WithJsonSchema(
     {"type": "object", "properties": {"arguments": {"type": "object"}, "expected": {}}, "required": ["expected"]}
 )
@@ -40,9 +39,9 @@ def require_free(name: str) -> None:
 @tool("claimed", runs_code=True)
 async def create_tool(
     context: JobContext,
-    name: Annotated[ToolName, _TEXT],
-    description: Annotated[Description, _TEXT],
-    source: Annotated[Source, _TEXT],
+    name: Annotated[ToolName, AS_TEXT],
+    description: Annotated[Description, AS_TEXT],
+    source: Annotated[Source, AS_TEXT],
     tests: Annotated[list[Annotated[ToolTest, _TEST]], Field(min_length=1, max_length=50)],
     share: Annotated[bool, Field(description="Ask a person to let other agents have it.")] = False,
 ) -> Result:
@@ -85,7 +84,7 @@ async def _ask_to_share(context: JobContext, number: int, version: ToolVersion) 
 
 
 @tool("claimed", runs_code=True)
-async def eval(context: JobContext, code: Annotated[Source, _TEXT]) -> Result:
+async def eval(context: JobContext, code: Annotated[Source, AS_TEXT]) -> Result:
     """Run throwaway Python (standard library only) in the workspace. Gives what it prints, and its last expression."""
     ran = await run_python(context, context.run.facts.agent.tool_limits, code, "", [{"do": "evaluate"}])
     return result_of(ran, nothing="")

@@ -17,6 +17,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from perdure.prompts import prompt
 from perdure.schema.tools import ToolLimits
 from perdure.text import head_and_tail
+from perdure.tools import shell
 from perdure.tools.base import Context
 from perdure.workspace.excerpt import part
 from perdure.workspace.runner.claims import call_id
@@ -46,13 +47,8 @@ async def run_python(context: Context, limits: ToolLimits, source: str, name: st
     workspace, call = context.workspace, call_id(context.key)
     source = source.removeprefix("\ufeff")
     request = json.dumps({"source": source, "name": name, "tasks": tasks, "mark": call, **dict(limits)})
-    record = await workspace.act(
-        context.key,
-        "start",
-        command=f"{_harness()} <<'END'\n{request}\nEND",  # JSON is one line, so nothing in it can end the text.
-        env={"PERDURE_CALL_ID": context.key},
-        secrets=dict(context.secrets),
-    )
+    # JSON is one line, so nothing in it can end the text.
+    record = await shell.start(context, f"{_harness()} <<'END'\n{request}\nEND")
     left = record["started"] + limits.seconds * len(tasks) + GRACE_SECONDS - time.time()
     with suppress(TimeoutError):
         await asyncio.wait_for(workspace.ended(call), max(left, GRACE_SECONDS / 4))
@@ -67,8 +63,9 @@ def _harness() -> str:
 
 
 def _read(context: Context, call: str) -> Ran:
+    stored = context.workspace.layout.log(call)
     try:
-        log = (context.workspace.layout.output.host / f"{call}.log").open("rb")
+        log = stored.host.open("rb")
     except FileNotFoundError:
         return Ran("")
     with log:
@@ -78,7 +75,7 @@ def _read(context: Context, call: str) -> Ran:
         end = start + len(before) if mark else size
         printed = part(log, 0, min(end, PRINTED), context.mask).rstrip()
         if end > PRINTED:
-            printed += "\n" + prompt("printed_more", where=f"{context.workspace.layout.output.inside}/{call}.log")
+            printed += "\n" + prompt("printed_more", where=stored.inside)
     if not mark:
         return Ran(printed)
     try:

@@ -30,7 +30,7 @@ class Commands:
             if not claim.take(started=time.time()):
                 return
             try:
-                log = Log(self._layout.output.host / f"{call}.log", secrets)
+                log = Log(self._layout.log(call).host, secrets)
                 process = sandbox.start(command, self._plan["env"] | secrets | env)
             except OSError as error:
                 claim.settle(failure=f"The command could not start: {error.strerror}.")

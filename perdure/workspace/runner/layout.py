@@ -55,6 +55,10 @@ class Layout:
         self.closed = folder / "closed"
         self.disposable = (self.tmp.host, self.home.host, self.scratch)
 
+    def log(self, call: str) -> Area:
+        """A command's stored output."""
+        return Area(f"{self.output.inside}/{call}.log", self.output.host / f"{call}.log")
+
     @property
     def lock(self) -> Path:
         return self.folder / f"{_machine()}.lock"

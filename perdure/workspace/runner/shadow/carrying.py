@@ -32,17 +32,14 @@ def _within(source: Path, path: str) -> Iterator[tuple[str, os.stat_result]]:
         if (path := ahead.pop()).rpartition("/")[2].lower() not in _NOT_CARRIED:
             with suppress(OSError):
                 found = (source / path).lstat()
-                ahead += [f"{path}/{each.name}" for each in (source / path).iterdir()] if _is_folder(found) else []
+                if stat.S_ISDIR(found.st_mode):
+                    ahead += [f"{path}/{each.name}" for each in (source / path).iterdir()]
                 yield path, found
-
-
-def _is_folder(found: os.stat_result) -> bool:
-    return stat.S_ISDIR(found.st_mode)
 
 
 def _bring(source: Path, root: Path, path: str, found: os.stat_result, copied: float) -> None:
     with parent_of(source, path) as (theirs, name), parent_of(root, path) as (ours, _):
-        if _is_folder(found):
+        if stat.S_ISDIR(found.st_mode):
             os.mkdir(name, found.st_mode & 0o777 | 0o700, dir_fd=ours)
             return
         with suppress(FileNotFoundError):

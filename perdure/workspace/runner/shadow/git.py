@@ -28,6 +28,10 @@ class Node(NamedTuple):
     mode: int
     blob: str = ""
 
+    @property
+    def is_folder(self) -> bool:
+        return not self.blob
+
 
 class Manifest(NamedTuple):
     nodes: dict[str, Node]

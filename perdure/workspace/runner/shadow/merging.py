@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from .. import Refused
 from .git import Blobs, Manifest, Node, Repository
-from .restoring import reshape
+from .restoring import is_within, reshape
 from .taking import Shadow
 
 
@@ -14,40 +14,46 @@ def merge(shadow: Shadow, base_commit: str, their_commit: str) -> tuple[list[str
     """The files that the merge changes, and those in conflict. With any conflict, nothing is written."""
     repository = shadow.repository
     base, present, other = map(repository.manifest, (base_commit, shadow.take(), their_commit))
-    ours, theirs, merged, conflicts = present.nodes, other.nodes, dict(present.nodes), set[str]()
-    untracked, unseen = set(present.left_out), set(other.left_out)
-    with repository.blobs() as blobs:
-        for path in base.nodes.keys() | theirs.keys():
-            old, our, their = base.nodes.get(path), ours.get(path), theirs.get(path)
-            if their in (old, our) or (not their and _is_within(path, unseen)):
-                continue
-            if their and not their.blob and our and not our.blob:
-                merged[path] = their if our == old else our
-            elif _is_within(path, untracked):
-                conflicts.update([path] if their and their.blob else [])
-            elif our != old and not (old and not old.blob and not their):
-                if their := old and our and their and _blend(repository, blobs, old, our, their):
-                    merged[path] = their
-                else:
-                    conflicts.add(path)
-            elif their:
-                merged[path] = their
-            elif our == old:
-                del merged[path]
+    merged, conflicts = _combined(repository, base, present, other)
+    ours = present.nodes
     # One side may have removed a folder, or put a file in its place, while the other added to it.
     for path in list(merged):
         for parent in map(str, PurePosixPath(path).parents[:-1]):
-            if merged.setdefault(parent, ours.get(parent) or theirs[parent]).blob:
+            if not merged.setdefault(parent, ours.get(parent) or other.nodes[parent]).is_folder:
                 conflicts.add(parent)
-    files = {path for nodes in (ours, merged) for path, node in nodes.items() if node.blob}
+    files = {path for nodes in (ours, merged) for path, node in nodes.items() if not node.is_folder}
     changed = sorted(path for path in files if ours.get(path) != merged.get(path))
-    conflicts.update(path for path in changed if any(left.startswith(f"{path}/") for left in untracked))
-    stayed = sorted(conflicts) or reshape(shadow, present, Manifest(merged, []))
-    return changed, stayed
+    conflicts.update(path for path in changed if any(left.startswith(f"{path}/") for left in present.left_out))
+    return changed, sorted(conflicts) or reshape(shadow, present, Manifest(merged, []))
 
 
-def _is_within(path: str, folders: set[str]) -> bool:
-    return not folders.isdisjoint((path, *map(str, PurePosixPath(path).parents)))
+def _combined(
+    repository: Repository, base: Manifest, present: Manifest, other: Manifest
+) -> tuple[dict[str, Node], set[str]]:
+    """Our nodes with their changes, taking each path by itself; and the paths in conflict."""
+    merged, conflicts = dict(present.nodes), set[str]()
+    we_left_out, they_left_out = set(present.left_out), set(other.left_out)
+    with repository.blobs() as blobs:
+        for path in base.nodes.keys() | other.nodes.keys():
+            old, our, their = base.nodes.get(path), present.nodes.get(path), other.nodes.get(path)
+            if their in (old, our) or (not their and is_within(path, they_left_out)):
+                continue
+            if their and our and their.is_folder and our.is_folder:
+                merged[path] = their if our == old else our
+            elif is_within(path, we_left_out):
+                if their and not their.is_folder:
+                    conflicts.add(path)
+            elif our == old and their:
+                merged[path] = their
+            elif our == old:
+                del merged[path]
+            elif old and old.is_folder and not their:
+                continue  # They removed a folder that we changed, so ours stays.
+            elif old and our and their and (blend := _blend(repository, blobs, old, our, their)):
+                merged[path] = blend
+            else:
+                conflicts.add(path)
+    return merged, conflicts
 
 
 def _blend(repository: Repository, blobs: Blobs, old: Node, our: Node, their: Node) -> Node | None:

@@ -18,15 +18,15 @@ def restore(shadow: Shadow, commit: str) -> list[str]:
 
 def reshape(shadow: Shadow, present: Manifest, target: Manifest) -> list[str]:
     root, have, want, spared = shadow.root, present.nodes, target.nodes, set(target.left_out)
-    shut = [path for path, node in have.items() if not node.blob and node.mode & 0o700 != 0o700]
+    shut = [path for path, node in have.items() if node.is_folder and node.mode & 0o700 != 0o700]
     for path in sorted(shut):
         _set_folder_mode(root, path, 0o700)
 
-    replaced = [path for path, node in have.items() if path not in want or bool(node.blob) != bool(want[path].blob)]
+    replaced = [path for path, node in have.items() if path not in want or node.is_folder != want[path].is_folder]
     for path in sorted(replaced, reverse=True):
-        if spared.isdisjoint((path, *map(str, PurePosixPath(path).parents))):
+        if not is_within(path, spared):
             with suppress(OSError), parent_of(root, path) as (folder, name):  # A folder may hold what is left out.
-                (os.unlink if have[path].blob else os.rmdir)(name, dir_fd=folder)
+                (os.rmdir if have[path].is_folder else os.unlink)(name, dir_fd=folder)
 
     stayed, changed = [], sorted(path for path, node in want.items() if have.get(path) != node)
     with shadow.repository.blobs() as blobs:
@@ -36,14 +36,18 @@ def reshape(shadow: Shadow, present: Manifest, target: Manifest) -> list[str]:
             except (FileExistsError, IsADirectoryError, NotADirectoryError, FileNotFoundError, PermissionError):
                 stayed.append(path)
     for path in sorted({*shut, *changed}, reverse=True):
-        if not (node := want.get(path) or have[path]).blob:
+        if (node := want.get(path) or have[path]).is_folder:
             _set_folder_mode(root, path, node.mode)
     return stayed
 
 
+def is_within(path: str, folders: set[str]) -> bool:
+    return not folders.isdisjoint((path, *map(str, PurePosixPath(path).parents)))
+
+
 def _put(root: Path, path: str, node: Node, blobs: Blobs, may_replace: bool) -> None:
     with parent_of(root, path) as (folder, name):
-        if not node.blob:
+        if node.is_folder:
             with suppress(FileExistsError):
                 os.mkdir(name, 0o700, dir_fd=folder)
             return
