@@ -81,9 +81,18 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
             return Attempt(call.name, Result(str(refusal), ok=False), refused=True)
         arguments = parse(run.state.pending[0], tool)
         if run.facts.turns.interrupted:
-            await stop_command(run.workspace, key_of(run))
-            result = await _call(run, tool, arguments)
-            return Attempt(call.name, result if result.ok else Result(prompt("stopped", text=result.text), ok=False))
+            return Attempt(call.name, await _stop(run, tool, arguments))
+    return Attempt(call.name, await _carry_out(run, tool, arguments))
+
+
+async def _stop(run: Run, tool: Tool, arguments: BaseModel) -> Result:
+    """End a command that is under way, and collect what it has printed."""
+    await stop_command(run.workspace, key_of(run))
+    result = await _call(run, tool, arguments)
+    return result if result.ok else Result(prompt("stopped", text=result.text), ok=False)
+
+
+async def _carry_out(run: Run, tool: Tool, arguments: BaseModel) -> Result:
     if tool.has_effects and not (run.guarded or run.surroundings):
         await checks.record(run.scene())
         await saving.before_first_effect(run)
@@ -92,7 +101,7 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
         try:
             await run.unless_drained(tool.prepare())
         except ToolError as error:
-            return Attempt(call.name, Result(str(error), ok=False))
+            return Result(str(error), ok=False)
         await run.lease.refresh()  # It may have taken long enough for a person to say stop.
         await run.gate()
     with holding(run.lease.folder, key_of(run)) if tool.repeat == "probed" else nullcontext():
@@ -100,8 +109,8 @@ async def _attempt(run: Run, call: Call, tool: Tool) -> Attempt:
             await _declare(run)
         result = await _call(run, tool, arguments)
     if result.unknown and tool.repeat == "unsafe":
-        result = await _probe(run, tool, arguments, prompt("found_landed_later", text=result.text)) or result
-    return Attempt(call.name, result)
+        return await _probe(run, tool, arguments, prompt("found_landed_later", text=result.text)) or result
+    return result
 
 
 async def _recover(run: Run, call: Call, tool: Tool) -> Result | None:

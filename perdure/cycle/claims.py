@@ -1,15 +1,13 @@
 """A turn with no call is only a claim. Here it meets the checks, and the job ends or is sent back."""
 
 from collections.abc import Mapping
-from functools import partial
 
 from perdure import checks
+from perdure.control.judgement import ask_model, ask_person
 from perdure.cycle import critic
-from perdure.cycle.consult import consult
 from perdure.cycle.phases import pulse, reflect
 from perdure.extensions.hooks import require_checks
 from perdure.journal.entries import Checked, Met
-from perdure.models.base import ModelError
 from perdure.people import put_to_person
 from perdure.prompts import prompt
 from perdure.run import Halt, Run
@@ -29,16 +27,22 @@ def needs_checking(run: Run) -> bool:
 async def settle_claim(run: Run) -> None:
     await run.gate()
     run.doing = "verify"
-    # A claim made before the model heard the latest steer, or its children's results, is no claim at all.
-    overtaken = bool(run.facts.news) or run.facts.turns.interrupted
-    if unheard := bool(run.facts.kin.awaited and not overtaken):
-        await gather(run, tell=True)
-    stands = not (overtaken or unheard) and await _survives(run)
+    stands = await _is_informed(run) and await _survives(run)
     if stands and run.facts.job.conversation and needs_checking(run):
         run.add(Met(outcome=ending(run).standing.outcome or "unverified"))
     await reflect(run)
     # A conversation does not end here: its next cycle finds that the turn is the person's.
     await pulse(run, ending(run) if stands and not run.facts.job.conversation else None)
+
+
+async def _is_informed(run: Run) -> bool:
+    """A claim made before the model heard the latest steer, or its children's results, is no claim at all."""
+    if run.facts.news or run.facts.turns.interrupted:
+        return False
+    if run.facts.kin.awaited:
+        await gather(run, tell=True)
+        return False
+    return True
 
 
 async def _survives(run: Run) -> bool:
@@ -57,15 +61,17 @@ async def holds(run: Run) -> bool:
     if not needs_checking(run):
         return True
     require_checks(run)
-    if not await _code_checks_pass(run):
-        return False
-    for kind, weigh in ((JudgeCheck, _ask_model), (HumanCheck, _ask_person)):
-        for key, check in agenda.binding_checks().items():
-            if isinstance(check, kind):
-                run.add(Checked(findings={key: await weigh(run, key, check)}))
-                if not agenda.passed(key):
-                    return _send_back(run, {key: check})
-    return await _files_outlast_the_job(run)
+    return await _code_checks_pass(run) and await _judgements_pass(run) and await _files_outlast_the_job(run)
+
+
+async def _judgements_pass(run: Run) -> bool:
+    agenda = run.facts.agenda
+    judged = [(key, c) for key, c in agenda.binding_checks().items() if isinstance(c, JudgeCheck | HumanCheck)]
+    for key, check in sorted(judged, key=lambda each: isinstance(each[1], HumanCheck)):
+        run.add(Checked(findings={key: await _judgement(run, key, check)}))
+        if not agenda.passed(key):
+            return _send_back(run, {key: check})
+    return True
 
 
 async def _files_outlast_the_job(run: Run) -> bool:
@@ -123,28 +129,20 @@ async def _ask_about(run: Run, changes: list[Change]) -> None:
     await put_to_person(run, digests, Ask(kind="change", prompt=question, changes=changes))
 
 
-async def _ask_model(run: Run, key: str, check: Check) -> Finding:
-    assert isinstance(check, JudgeCheck)
+async def _judgement(run: Run, key: str, check: JudgeCheck | HumanCheck) -> Finding:
     facts, agenda = run.facts, run.facts.agenda
-    shown = {key: check for key, check in _by_code(agenda.binding_checks()).items() if not check.hidden}
-    try:
-        return await checks.judge(
-            check,
-            run.scene(),
-            goal=facts.turns.goal or facts.job.goal,
-            evidence={checks.describe(check): agenda.findings[key] for key, check in shown.items()},
-            files=list(facts.files_changed),
-            ask=partial(consult, run, purpose="judge", model=check.model),
-        )
-    except ModelError as error:
-        raise Halt(status="blocked", reason="provider", detail=f"the judge cannot read the evidence: {error}") from None
-
-
-async def _ask_person(run: Run, key: str, check: Check) -> Finding:
-    assert isinstance(check, HumanCheck)
-    ask = Ask(kind="sign_off", prompt=check.prompt, arguments={"result": run.facts.last_words})
-    ruling = await put_to_person(run, key, ask)
-    return Finding(passed=ruling.status == "approved", output=prompt("sign_off", ruling=ruling), judgement=True)
+    if isinstance(check, HumanCheck):
+        ask = Ask(kind="sign_off", prompt=check.prompt, arguments={"result": facts.last_words})
+        return await ask_person(run, key, ask)
+    shown = {key: other for key, other in _by_code(agenda.binding_checks()).items() if not other.hidden}
+    return await ask_model(
+        run,
+        check,
+        goal=facts.turns.goal or facts.job.goal,
+        result=facts.last_words,
+        evidence={checks.describe(other): agenda.findings[key] for key, other in shown.items()},
+        files=list(facts.files_changed),
+    )
 
 
 def _send_back(run: Run, failed: Mapping[str, Check], note: str | None = None) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pydantic_core import to_json
 
 from perdure import checks
-from perdure.cycle.consult import consult
+from perdure.control.consult import consult
 from perdure.cycle.occasions import told
 from perdure.journal.state import State
 from perdure.journal.transcript import CHARS_PER_TOKEN, weight

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from perdure import checks
+from perdure.control.consult import consult
 from perdure.cycle.compaction import record_of
-from perdure.cycle.consult import consult
 from perdure.journal.entries import Critique, Opinion
 from perdure.models.base import ModelError, Request
 from perdure.models.conversation import Call, CallResult, Prose, Turn

@@ -2,9 +2,9 @@
 
 from itertools import cycle, islice
 
+from perdure.control.consult import consult
 from perdure.control.handoff import handoff
 from perdure.cycle.compaction import record_of
-from perdure.cycle.consult import consult
 from perdure.journal.entries import Deliberate
 from perdure.journal.transcript import CHARS_PER_TOKEN
 from perdure.models.base import ModelError, Request

@@ -4,8 +4,8 @@ from collections import deque
 from typing import Literal
 
 from perdure import checks
+from perdure.control.fallback import come_back
 from perdure.cycle.compaction import carried, must_compact, split, summarise
-from perdure.cycle.fallback import come_back
 from perdure.cycle.guidance import guidance
 from perdure.journal.entries import Epoch
 from perdure.journal.momentum import fingerprint

@@ -5,8 +5,8 @@ from dataclasses import replace
 from perdure import checks
 from perdure.branches import saving
 from perdure.control import breakers, budget, regulation
+from perdure.control.consult import consult
 from perdure.cycle import critic, dialectic, watchdog
-from perdure.cycle.consult import consult
 from perdure.cycle.drives import grounding
 from perdure.cycle.epochs import keep_epoch
 from perdure.cycle.occasions import told

@@ -40,7 +40,7 @@ def model_function(
 
         @wraps(function)
         async def call(*args: Any, **kwargs: Any) -> T:
-            from perdure.cycle.consult import consult  # The cycle imports the extensions.
+            from perdure.control.consult import consult  # The cycle imports the extensions.
 
             bound = signature.bind(*args, **kwargs)
             bound.apply_defaults()

@@ -1,8 +1,9 @@
 """The connection pool, which turns every kind of outage into `Unavailable`."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from string import Template
 from typing import Any, Protocol
 
 import asyncpg
@@ -130,3 +131,8 @@ def outages() -> Iterator[None]:
         if isinstance(error, asyncpg.InterfaceError) and isinstance(error, ValueError):
             raise  # A bad argument is our mistake, not an outage.
         raise Unavailable(f"Postgres is not answering: {str(error) or type(error).__name__}") from error
+
+
+def numbered(sql: str, names: Iterable[str]) -> str:
+    """Lets a long statement name its parameters: each `$name` becomes the `$N` of its place in `names`."""
+    return Template(sql).safe_substitute({name: f"${number}" for number, name in enumerate(names, 1)})

@@ -62,7 +62,7 @@ async def send(transaction: Session, job: str, message: Message, key: str | None
         job = await transaction.fetchval("SELECT ancestors[1] FROM jobs WHERE id = $1", job) or job
     if not await inbox.send(transaction, job, message, key):
         return []
-    return [job, *await inbox.send_where(transaction, message, "id IN (SELECT descendants_of($6))", job)]
+    return [job, *await inbox.send_where(transaction, message, "id IN (SELECT descendants_of($subject))", job)]
 
 
 async def draw(session: Session, job: str, cycle: int, budget: Budget) -> Spent:

@@ -2,39 +2,45 @@
 
 from perdure.errors import Conflict, NotFound
 from perdure.journal.messages import Inspect, Message, Pause, Rekey
-from perdure.store.database import Database, Session
+from perdure.store.database import Database, Session, numbered
 
 # The status changes at once where the outcome is certain, so that a reader never sees the old one after sending.
-_SEND = """
+_LIFTED = "(status IN ('paused', 'blocked') AND coalesce(reason, status) = ANY($lifts))"
+_PAUSED = "($pauses AND status IN ('queued', 'waiting', 'blocked'))"
+_SEND = f"""
     WITH sent AS (
         UPDATE jobs SET
             mail = mail + 1,
-            owed_at = CASE WHEN $3 OR {lifted} THEN coalesce(owed_at, now()) ELSE owed_at END,
-            status = CASE WHEN {lifted} THEN 'queued' WHEN {paused} THEN 'paused' ELSE status END,
-            reason = CASE WHEN {lifted} OR {paused} THEN NULL ELSE reason END
-        WHERE ended_at IS NULL AND {which}
+            owed_at = CASE WHEN $urgent OR {_LIFTED} THEN coalesce(owed_at, now()) ELSE owed_at END,
+            status = CASE WHEN {_LIFTED} THEN 'queued' WHEN {_PAUSED} THEN 'paused' ELSE status END,
+            reason = CASE WHEN {_LIFTED} OR {_PAUSED} THEN NULL ELSE reason END
+        WHERE ended_at IS NULL AND ($which) AND NOT EXISTS (SELECT FROM inbox WHERE job = jobs.id AND key = $key)
         RETURNING id, mail, owed_at
     ), delivered AS (
-        INSERT INTO inbox SELECT id, mail, $5, $1 FROM sent
+        INSERT INTO inbox SELECT id, mail, $key, $body FROM sent
     )
     SELECT id, pg_notify('perdure', id) FROM sent WHERE owed_at IS NOT NULL
 """
-_LIFTED = "(status IN ('paused', 'blocked') AND coalesce(reason, status) = ANY($2))"
-_PAUSED = "($4 AND status IN ('queued', 'waiting', 'blocked'))"
 
 
-async def _send(session: Session, message: Message, key: str | None, which: str, *arguments: object) -> list[str]:
-    """Returns the jobs whose workflows must now be woken."""
-    query = _SEND.format(lifted=_LIFTED, paused=_PAUSED, which=which)
-    urgent, pauses = message.urgent, isinstance(message, Pause) and message.at_once
-    body = message.model_dump_json(by_alias=True)
-    return [row["id"] for row in await session.fetch(query, body, message.lifts, urgent, pauses, key, *arguments)]
+async def send_where(
+    session: Session, message: Message, which: str, *subject: object, key: str | None = None
+) -> list[str]:
+    """For the store's own use: `which` is SQL, and may name a `$subject`. Returns the jobs that must now be woken."""
+    given = {
+        "body": message.model_dump_json(by_alias=True),
+        "lifts": message.lifts,
+        "urgent": message.urgent,
+        "pauses": isinstance(message, Pause) and message.at_once,
+        "key": key,
+    }
+    query = numbered(_SEND.replace("$which", which), (*given, "subject"))
+    return [row["id"] for row in await session.fetch(query, *given.values(), *subject)]
 
 
 async def send(session: Session, job: str, message: Message, key: str | None = None) -> bool:
     """Returns False for a second message with the same key, which is dropped."""
-    fresh = "NOT EXISTS (SELECT FROM inbox WHERE job = $6 AND key = $5)"
-    if await _send(session, message, key, f"id = $6 AND {fresh}", job):
+    if await send_where(session, message, "id = $subject", job, key=key):
         return True
     row = await session.fetchrow("SELECT status, ended_at FROM jobs WHERE id = $1", job)
     if row is None:
@@ -44,34 +50,28 @@ async def send(session: Session, job: str, message: Message, key: str | None = N
     return False
 
 
-async def send_where(session: Session, message: Message, which: str, *arguments: object) -> list[str]:
-    """For the store's own use: `which` is SQL, whose parameters begin at $6."""
-    return await _send(session, message, None, which, *arguments)
-
-
 async def send_to_siblings(session: Session, job: str, message: Message, key: str) -> list[str]:
     """Once to each, under this key."""
-    fresh = "NOT EXISTS (SELECT FROM inbox WHERE job = jobs.id AND key = $5)"
-    which = f"parent = (SELECT parent FROM jobs WHERE id = $6) AND id <> $6 AND {fresh}"
-    return await _send(session, message, key, which, job)
+    which = "parent = (SELECT parent FROM jobs WHERE id = $subject) AND id <> $subject"
+    return await send_where(session, message, which, job, key=key)
 
 
 async def send_to_agent(session: Session, agent: str, message: Message) -> list[str]:
-    return await _send(session, message, None, "agent = $6", agent)
+    return await send_where(session, message, "agent = $subject", agent)
 
 
 async def send_to_all(session: Session, message: Message) -> list[str]:
-    return await _send(session, message, None, "true")
+    return await send_where(session, message, "true")
 
 
 async def send_to_active(session: Session, message: Message) -> list[str]:
-    return await _send(session, message, None, "status <> 'paused'")
+    return await send_where(session, message, "status <> 'paused'")
 
 
 async def announce_new_key(session: Session, by: str) -> list[str]:
     """To the jobs that are blocked until a key or a quota is mended."""
     which = "status = 'blocked' AND reason = 'provider' AND pulse ->> 'wakes_at' IS NOT NULL"
-    return await _send(session, Rekey(by=by), None, which)
+    return await send_where(session, Rekey(by=by), which)
 
 
 async def call_watchdog(database: Database, agent: str, every: int) -> None:
@@ -86,7 +86,7 @@ async def call_watchdog(database: Database, agent: str, every: int) -> None:
             """,
             *(agent, every),
         )
-        await _send(transaction, Inspect(by="perdure"), None, "id = ANY($6)", [row["id"] for row in due])
+        await send_where(transaction, Inspect(by="perdure"), "id = ANY($subject)", [row["id"] for row in due])
 
 
 async def count(session: Session, job: str, kind: str) -> int:

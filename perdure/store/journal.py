@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from perdure.errors import Fenced, NotFound
 from perdure.journal.chain import Link
 from perdure.journal.messages import MESSAGE, Message
 from perdure.schema.agents import AgentSpec
 from perdure.schema.jobs import ENDED, JobSpec
-from perdure.store.database import Database, Row, Session
+from perdure.store.database import Database, Row, Session, numbered
 
 _SPENT_TODAY = """
     SELECT coalesce(sum(usd), 0) AS usd, coalesce(sum(tokens), 0)::bigint AS tokens FROM spend
@@ -26,36 +26,6 @@ _ACQUIRE = f"""
     )
     SELECT job.*, today.*, (SELECT count(*) || ' ' || coalesce(max(updated_at)::text, '') FROM secrets) AS secrets,
         EXISTS (SELECT FROM attachments WHERE attachments.job = $1) AS attached
-    FROM job, LATERAL ({_SPENT_TODAY}) today
-"""
-
-# One statement, so that a worker frozen at any instant holds no lock.
-# While mail is unread the status stays as its sender left it: the worker is about to look again.
-# NOTIFY makes commits take turns, so it is sent only when the status is set or someone is watching.
-_APPEND = f"""
-    WITH job AS (
-        UPDATE jobs SET
-            head = $3 + cardinality($4::integer[]), hash = ($7::bytea[])[cardinality($4::integer[])],
-            epoch = coalesce($8, epoch), slot = slot AND $9,
-            status = CASE WHEN mail > $10 AND NOT $19 THEN status ELSE $11 END,
-            reason = CASE WHEN mail > $10 AND NOT $19 THEN reason ELSE $12 END,
-            pulse = $13, report = coalesce($14, report),
-            ended_at = CASE WHEN $19 THEN now() END
-        WHERE id = $1 AND owner = $2 AND head = $3 AND ended_at IS NULL AND NOT ($15 AND mail > $10)
-        RETURNING id, n, agent, mail, slot, watched_to
-    ), appended AS (
-        INSERT INTO entries (job, seq, cycle, kind, body, hash)
-        SELECT job.id, $3 + position, cycle, kind, body, hash
-        FROM job, unnest($4::integer[], $5::text[], $6::text[], $7::bytea[])
-            WITH ORDINALITY AS entry (cycle, kind, body, hash, position)
-    ), charged AS (
-        INSERT INTO spend SELECT agent, (now() AT TIME ZONE 'UTC')::date, n % 16, $16, $17 FROM job
-        WHERE $16::double precision > 0 OR $17::bigint > 0
-        ON CONFLICT (agent, day, shard)
-        DO UPDATE SET usd = spend.usd + excluded.usd, tokens = spend.tokens + excluded.tokens
-    )
-    SELECT mail, slot, today.usd + $16 AS usd, today.tokens + $17 AS tokens,
-        CASE WHEN $18 OR watched_to > now() THEN pg_notify('perdure', id) END
     FROM job, LATERAL ({_SPENT_TODAY}) today
 """
 
@@ -83,6 +53,57 @@ class Projection(NamedTuple):
     tokens: int
     """With `usd`, what these entries add to the agent's day."""
     announce: bool
+
+
+class _Batch(NamedTuple):
+    """The entries of one append, by column, and where they belong."""
+
+    job: str
+    attempt: int
+    after: int
+    cycles: Sequence[int]
+    kinds: Sequence[str]
+    bodies: Sequence[str]
+    hashes: Sequence[bytes]
+    epoch: int | None
+    if_no_mail: bool
+    ended: bool
+
+
+# One statement, so that a worker frozen at any instant holds no lock.
+# While mail is unread the status stays as its sender left it: the worker is about to look again.
+# NOTIFY makes commits take turns, so it is sent only when the status is set or someone is watching.
+_APPEND = numbered(
+    f"""
+    WITH job AS (
+        UPDATE jobs SET
+            head = $after + cardinality($cycles::integer[]),
+            hash = ($hashes::bytea[])[cardinality($cycles::integer[])],
+            epoch = coalesce($epoch, epoch), slot = slot AND $keeps_slot,
+            status = CASE WHEN mail > $read_mail AND NOT $ended THEN status ELSE $status END,
+            reason = CASE WHEN mail > $read_mail AND NOT $ended THEN reason ELSE $reason END,
+            pulse = $pulse, report = coalesce($report, report),
+            ended_at = CASE WHEN $ended THEN now() END
+        WHERE id = $job AND owner = $attempt AND head = $after AND ended_at IS NULL
+            AND NOT ($if_no_mail AND mail > $read_mail)
+        RETURNING id, n, agent, mail, slot, watched_to
+    ), appended AS (
+        INSERT INTO entries (job, seq, cycle, kind, body, hash)
+        SELECT job.id, $after + position, cycle, kind, body, hash
+        FROM job, unnest($cycles::integer[], $kinds::text[], $bodies::text[], $hashes::bytea[])
+            WITH ORDINALITY AS entry (cycle, kind, body, hash, position)
+    ), charged AS (
+        INSERT INTO spend SELECT agent, (now() AT TIME ZONE 'UTC')::date, n % 16, $usd, $tokens FROM job
+        WHERE $usd::double precision > 0 OR $tokens::bigint > 0
+        ON CONFLICT (agent, day, shard)
+        DO UPDATE SET usd = spend.usd + excluded.usd, tokens = spend.tokens + excluded.tokens
+    )
+    SELECT mail, slot, today.usd + $usd AS usd, today.tokens + $tokens AS tokens,
+        CASE WHEN $announce OR watched_to > now() THEN pg_notify('perdure', id) END
+    FROM job, LATERAL ({_SPENT_TODAY}) today
+    """,
+    (*_Batch._fields, *Projection._fields),
+)
 
 
 class Overtaken(Exception):
@@ -121,22 +142,10 @@ class Lease:
             if await database.fetchval("SELECT true FROM jobs WHERE id = $1", job):
                 raise Fenced(f"a later attempt owns job {job}")
             raise NotFound(f"there is no job {job}")
-        workspace, folder = Path(row["workspace"]), Path(row["folder"])
-        place = (row["agent"], workspace, row["managed"], folder, Path(row["seen_at"]), row["shadow"])
-        origin = (row["forked_from"], row["base"])
-        return cls(
-            database,
-            job,
-            attempt,
-            *place,
-            *origin,
-            row["head"],
-            row["hash"],
-            row["epoch"],
-            _control(row),
-            row["secrets"],
-            row["attached"],
-        )
+        paths = {name: Path(row[name]) for name in ("workspace", "folder", "seen_at")}
+        plain = ("agent", "managed", "shadow", "forked_from", "base", "head", "hash", "epoch", "attached")
+        columns: dict[str, Any] = paths | {name: row[name] for name in plain}
+        return cls(database, job, attempt, control=_control(row), secrets_version=row["secrets"], **columns)
 
     async def specs(self) -> tuple[JobSpec, AgentSpec]:
         row = await self.database.fetchrow(
@@ -153,12 +162,9 @@ class Lease:
         """Safe to repeat when the answer was lost."""
         _, cycles, kinds, bodies, hashes = zip(*links, strict=True)
         epoch = max((link.seq for link in links if link.kind == "epoch"), default=None)
-        row = await self.database.fetchrow(
-            _APPEND,
-            *(self.job, self.attempt, self.head, cycles, kinds, bodies, hashes, epoch, view.keeps_slot),
-            *(view.read_mail, view.status, view.reason, view.pulse, view.report, if_no_mail),
-            *(view.usd, view.tokens, view.announce, view.status in ENDED),
-        )
+        ended = view.status in ENDED
+        batch = _Batch(self.job, self.attempt, self.head, cycles, kinds, bodies, hashes, epoch, if_no_mail, ended)
+        row = await self.database.fetchrow(_APPEND, *batch, *view)
         if row is None:
             row = await self._confirm()
             if row["hash"] != links[-1].hash:

@@ -11,10 +11,10 @@ from perdure.store.database import Session
 from perdure.store.paging import page
 
 _BOUND: dict[Reach, str] = {
-    "everyone": "$6::text = ''",
-    "agent": "agent = $6",
-    "workspace": "starts_with(coalesce(seen_at, workspace) || '/', rtrim($6, '/') || '/')",
-    "job": "id = $6",
+    "everyone": "$subject::text = ''",
+    "agent": "agent = $subject",
+    "workspace": "starts_with(coalesce(seen_at, workspace) || '/', rtrim($subject, '/') || '/')",
+    "job": "id = $subject",
 }
 
 

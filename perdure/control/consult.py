@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from perdure.control import budget
-from perdure.cycle.fallback import fall_back
+from perdure.control.fallback import fall_back
 from perdure.journal.entries import Spend
 from perdure.models.base import ModelError, Reply, Request
 from perdure.run import Halt, Run, now
