@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from perdure.models.conversation import ToolSpec
-from perdure.tools.finding import ranked
+from perdure.tools.search import ranked
 from tests.catalog.helpers import create, odd_server, use
 from tests.harness.messages_api import MessagesApi, call
 from tests.harness.service import Service

@@ -6,7 +6,6 @@ from perdure.checks.guard.baseline import mark_lost
 from perdure.checks.judging import judge
 from perdure.checks.kinds import describe, is_cheap
 from perdure.checks.looking import look
-from perdure.checks.output import output_of
 from perdure.checks.scene import Scene
 
 __all__ = [
@@ -19,6 +18,5 @@ __all__ = [
     "judge",
     "look",
     "mark_lost",
-    "output_of",
     "record",
 ]

@@ -1,10 +1,6 @@
-"""The JSON in a model's words, and whether it matches a schema."""
+"""Whether the JSON in a model's words matches a schema."""
 
-import json
-import math
-import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -13,23 +9,10 @@ from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.validators import extend, validator_for
 from referencing import Registry
 
-from perdure.text import clean_json, shorten
+from perdure.models.json_replies import output_of
+from perdure.text import shorten
 
 REGEX_SECONDS = 2
-
-_FENCE = re.compile(r"^[ \t]*```(?:json)?[ \t]*\r?$|^[ \t]*```[\w+-]+[ \t]*\r?$", re.MULTILINE | re.IGNORECASE)
-_OPENING = re.compile(r"^[ \t]*[{\[]", re.MULTILINE)
-
-
-def output_of(result: str) -> Any:
-    """The whole text, else its last code fence that holds JSON, else the JSON that ends it after some prose."""
-    text = result.removeprefix("\ufeff").strip()
-    fenced = reversed(_FENCE.split(text)[1::2])
-    endings = (text[opening.start() :] for opening in islice(_OPENING.finditer(text), 20))
-    for candidate in (text, *fenced, *endings):
-        with suppress(ValueError, RecursionError):
-            return clean_json(json.loads(candidate, parse_constant=_finite, parse_float=_finite))
-    raise ValueError("the result holds no JSON")
 
 
 def mismatches(result: str, schema: dict[str, Any]) -> list[str]:
@@ -38,12 +21,6 @@ def mismatches(result: str, schema: dict[str, Any]) -> list[str]:
     validator = kind(schema, registry=Registry(), format_checker=kind.FORMAT_CHECKER)
     errors = islice(validator.iter_errors(output_of(result)), 10)
     return [f"at {error.json_path}: {shorten(error.message, 100_000)}" for error in errors]
-
-
-def _finite(number: str) -> float:
-    if not math.isfinite(value := float(number)):
-        raise ValueError(f"{number} is not a JSON number")
-    return value
 
 
 def _pattern(_validator: Any, pattern: str, value: Any, _schema: Any) -> Iterator[ValidationError]:

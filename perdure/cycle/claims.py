@@ -8,6 +8,7 @@ from perdure.cycle import critic
 from perdure.cycle.phases import pulse, reflect
 from perdure.extensions.hooks import require_checks
 from perdure.journal.entries import Checked, Met
+from perdure.models.json_replies import output_of
 from perdure.people import put_to_person
 from perdure.prompts import prompt
 from perdure.run import Halt, Run
@@ -160,4 +161,4 @@ def ending(run: Run) -> Halt:
     if any(agenda.status(item) != "passed" for item in agenda.items):
         outcome = "partial"
     typed = any(isinstance(check, OutputCheck) for check in agenda.binding_checks().values())
-    return Halt(status="done", outcome=outcome, result=result, output=checks.output_of(result) if typed else None)
+    return Halt(status="done", outcome=outcome, result=result, output=output_of(result) if typed else None)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from perdure import checks
 from perdure.control.consult import consult
 from perdure.cycle.compaction import record_of
 from perdure.journal.entries import Critique, Opinion
 from perdure.models.base import ModelError, Request
 from perdure.models.conversation import Call, CallResult, Prose, Turn
+from perdure.models.json_replies import output_of
 from perdure.prompts import prompt
 from perdure.run import Run
 from perdure.store import flags
@@ -76,9 +76,7 @@ async def _ask(run: Run, claim: str, exhibits: list[_Exhibit]) -> _Answer:
     case = prompt("critic_case", claim=claim, evidence=[exhibit.shown for exhibit in exhibits], final=final)
     request = Request(prompt("critic"), [Turn("user", [Prose(text=case)])], max_tokens=2000)
     try:
-        return _Answer.model_validate(
-            checks.output_of((await consult(run, request, "critic", run.facts.agent.coach)).prose)
-        )
+        return _Answer.model_validate(output_of((await consult(run, request, "critic", run.facts.agent.coach)).prose))
     except (ModelError, ValueError):
         return _Answer()
 

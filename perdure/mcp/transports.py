@@ -12,7 +12,7 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from perdure.schema.mcp import McpServer
-from perdure.workspace.link import python_for
+from perdure.workspace.runner_client import python_for
 
 LARGEST_EVENT = 32 << 20
 

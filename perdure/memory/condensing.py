@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from pydantic import BaseModel, Field
 
-from perdure.checks import output_of
 from perdure.memory.fading import is_outdated
 from perdure.models.base import ModelError, Request
 from perdure.models.conversation import Prose, Turn
+from perdure.models.json_replies import output_of
 from perdure.models.names import is_keyless
 from perdure.prompts import prompt
 from perdure.runtime import Runtime
@@ -87,7 +87,7 @@ async def _ask(
         return None
     await memory_episodes.charge(runtime.database, agent, reply.usage)
     try:
-        return _Lessons.model_validate(output_of("".join(p.text for p in reply.parts if isinstance(p, Prose)))).lessons
+        return _Lessons.model_validate(output_of(reply.prose)).lessons
     except ValueError:
         log.warning("the episodes of %s were not condensed: the reply could not be read", agent)
         return None

@@ -11,8 +11,8 @@ from typing import get_args
 from perdure.errors import Unavailable
 from perdure.memory import dates
 from perdure.memory.embeddings import Embeddings, Vector
+from perdure.memory.headings import Reading, read
 from perdure.memory.ranking import REACH, Candidate, Question, rank
-from perdure.memory.reading import Reading, read
 from perdure.memory.words import words
 from perdure.schema.memory import LONGEST_QUESTION, Kind, Memory
 from perdure.settings import Settings

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from perdure.errors import ToolError
 from perdure.models.base import Reply, Request
 from perdure.models.conversation import Prose, Turn
+from perdure.models.json_replies import output_of
 from perdure.prompts import prompt
 from perdure.schema.base import explain
 
@@ -41,8 +42,6 @@ async def answer(ask: Ask, returns: TypeAdapter[T], instructions: str, question:
 
 
 def _value(reply: Reply, returns: TypeAdapter[T]) -> T:
-    from perdure.checks.output import output_of  # The checks' judge imports this module.
-
     if reply.stop != "done":
         raise ValueError(f"the reply is not whole: {reply.detail or reply.stop}")
     return returns.validate_json(to_json(output_of(reply.prose)))

@@ -8,7 +8,7 @@ from perdure.errors import Conflict
 from perdure.journal.entries import Conclude
 from perdure.run import Halt, Run
 from perdure.schema.jobs import Lineup, Strategy
-from perdure.teams.leading import leader_worker
+from perdure.teams.leader_worker import leader_worker
 from perdure.teams.strategies import consensus, debate, parallel, pipeline
 from perdure.teams.team import Team
 

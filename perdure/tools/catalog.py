@@ -4,20 +4,20 @@ from dataclasses import replace
 
 from perdure.run import Run
 from perdure.tools.base import Tool
-from perdure.tools.delegating import delegate_for
+from perdure.tools.checkpoints import checkpoint, revert
+from perdure.tools.delegates import delegate_for
 from perdure.tools.fetch import fetch
 from perdure.tools.files import edit, read, write
-from perdure.tools.finding import call_tool, find_tools
-from perdure.tools.kin import board, join, message, post, spawn, wait_for
 from perdure.tools.memory import correct, forget, recall, remember
 from perdure.tools.own.making import create_tool, eval
 from perdure.tools.planning import defer, plan
-from perdure.tools.proposing import propose
+from perdure.tools.proposals import propose
 from perdure.tools.questions import ask
+from perdure.tools.search import call_tool, find_tools
 from perdure.tools.shell import bash, wait
 from perdure.tools.skills import skill, write_skill
 from perdure.tools.suppliers import supplied
-from perdure.tools.undoing import checkpoint, revert
+from perdure.tools.teamwork import board, join, message, post, spawn, wait_for
 
 _FURTHER = (find_tools, call_tool, create_tool, eval)
 _ALWAYS = (read, write, edit, bash, replace(wait, inward=True), ask, plan, checkpoint, revert, propose, *_FURTHER)

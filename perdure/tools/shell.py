@@ -14,7 +14,7 @@ from pydantic import Field, WithJsonSchema
 from perdure.errors import ToolError
 from perdure.schema.checks import CommandCheck, FileContainsCheck, FileExistsCheck, HttpCheck
 from perdure.text import head_and_tail
-from perdure.tools import undoing
+from perdure.tools import checkpoints
 from perdure.tools.base import Context, NotYet, Result, tool
 from perdure.workspace.excerpt import ends
 from perdure.workspace.runner.claims import Record, call_id
@@ -56,13 +56,14 @@ async def bash(
     `&`, last from one call to the next; `cd` and variables do not. At its timeout a command is not killed: it goes on
     in the background, and `wait` follows it."""
     call = call_id(context.key)
-    before = await undoing.mark(context) if undo_on_failure else None
+    before = await checkpoints.mark(context) if undo_on_failure else None
     record = await start(context, command)
     timeout = min(timeout, LONGEST_TIMEOUT)
     if await _ends_within(context, call, min(timeout, record["started"] + timeout - time.time())):
         result = _ended(context, call)
         if before and not (result.ok or result.unknown):
-            return replace(result, text=f"{result.text}\n{await undoing.undo(context, f'{context.key}-undo', before)}")
+            undone = await checkpoints.undo(context, f"{context.key}-undo", before)
+            return replace(result, text=f"{result.text}\n{undone}")
         return replace(result, promise=expect) if result.ok else result
     with suppress(OSError):
         (context.workspace.folder / "latest").write_text(call)

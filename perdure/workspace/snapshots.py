@@ -12,9 +12,9 @@ from typing import Any
 
 from perdure.errors import Conflict
 from perdure.text import clean_json
-from perdure.workspace.link import python_for
 from perdure.workspace.runner import Refused
 from perdure.workspace.runner.shadow.git import Repository
+from perdure.workspace.runner_client import python_for
 
 GIT = shutil.which("git", path=os.defpath) or shutil.which("git") or "git"
 """The system's if there is one: the service's PATH may lead into a workspace."""

@@ -15,10 +15,10 @@ from typing import Any, BinaryIO
 from perdure.errors import ToolError
 from perdure.text import clean
 from perdure.workspace import mounts
-from perdure.workspace.link import Gone, Link
 from perdure.workspace.runner import Refused, bounds
 from perdure.workspace.runner.claims import Claim, Record, call_id
 from perdure.workspace.runner.layout import CLOSED, Layout, Plan, remove
+from perdure.workspace.runner_client import Gone, RunnerClient
 from perdure.workspace.snapshots import Snapshots
 from perdure.workspace.toolchain import Toolchain
 
@@ -78,8 +78,8 @@ class Workspace:
         return Layout(self.root, self.folder, confined=self._bwrap is not None, seen_at=self._seen_at)
 
     @property
-    def _link(self) -> Link:
-        return Link(self.layout, self._plan)
+    def _runner(self) -> RunnerClient:
+        return RunnerClient(self.layout, self._plan)
 
     def descriptor(self, path: str) -> int:
         """Open a file or folder within the bounds, for reading."""
@@ -119,7 +119,7 @@ class Workspace:
             if record and (verb == "start" or record.get("settled")):
                 break
             try:
-                await self._link.ask(verb, call=call, **arguments)
+                await self._runner.ask(verb, call=call, **arguments)
                 break
             except ToolError as error:
                 # The caller will report a failure, so no other worker may go on to make it untrue.
@@ -141,13 +141,13 @@ class Workspace:
 
     async def running(self, command: str) -> bool:
         with suppress(Gone):
-            return bool((await self._link.ask("running", start=False, call=command))["running"])
+            return bool((await self._runner.ask("running", start=False, call=command))["running"])
         return False
 
     async def ended(self, command: str) -> None:
         """Return when a background command has ended, or is lost."""
         with suppress(Gone):
-            await self._link.ask("follow", start=False, call=command)
+            await self._runner.ask("follow", start=False, call=command)
 
     async def run_apart(
         self,
@@ -161,21 +161,21 @@ class Workspace:
         """Run a check, sharing only the network with the job's commands. It dies with this coroutine."""
         layers = view and vars(view) | {"overlay": view.overlay and str(view.overlay.resolve())}
         given = base64.b64encode(stdin).decode()
-        ran = await self._link.ask("apart", command=command, timeout=timeout, view=layers, env=dict(env), stdin=given)
+        ran = await self._runner.ask("apart", command=command, timeout=timeout, view=layers, env=dict(env), stdin=given)
         return Ran(ran["exit_code"], clean(ran["output"]), ran["exit_code"] is None)
 
     async def get(self, url: str, *, timeout: float) -> Fetched:
         """GET as a command would, so localhost is the job's own. Redirects are not followed."""
-        await self._link.ask("running", call="")  # Starting the sandbox is not counted against the server.
+        await self._runner.ask("running", call="")  # Starting the sandbox is not counted against the server.
         try:
-            answer = await asyncio.wait_for(self._link.ask("get", url=url, timeout=timeout), timeout)
+            answer = await asyncio.wait_for(self._runner.ask("get", url=url, timeout=timeout), timeout)
         except TimeoutError:
             raise ToolError(f"{url} did not answer within {timeout:g} s.") from None
         return Fetched(answer["status"], base64.b64decode(answer["body"]))
 
     async def snapshot(self, snapshots: Snapshots) -> tuple[str, list[str]]:
         """The commit, and the first of the paths that it leaves out."""
-        taken = await self._link.ask("snapshot", shadow=snapshots.address)
+        taken = await self._runner.ask("snapshot", shadow=snapshots.address)
         return taken["commit"], taken["left_out"]
 
     async def restore(self, key: str, snapshots: Snapshots, commit: str) -> list[str]:
@@ -196,11 +196,11 @@ class Workspace:
     async def park(self) -> None:
         """Stop the sandbox if nothing runs in it. /tmp and HOME stay, and the next use starts it again."""
         with suppress(Gone):
-            await self._link.ask("park", start=False)
+            await self._runner.ask("park", start=False)
 
     async def stop(self) -> None:
         """Kill everything that the job started."""
-        await self._link.stop()
+        await self._runner.stop()
 
     async def close(self) -> None:
         """Stop for good, and free /tmp and HOME."""

@@ -9,8 +9,8 @@ from perdure.journal.catalog import Listing, Shelf, unwrapped
 from perdure.models.conversation import Call, ToolSpec
 from perdure.schema.agents import AgentSpec
 from perdure.schema.jobs import JobSpec
-from perdure.tools.finding import find_tools, ranked
 from perdure.tools.offering import offered
+from perdure.tools.search import find_tools, ranked
 from tests.harness.messages_api import call, say
 
 VALUES = st.recursive(

@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perdure.memory.dates import Period, periods
+from perdure.memory.headings import read
 from perdure.memory.index import Index
 from perdure.memory.keeping import Keeper
-from perdure.memory.reading import read
 from perdure.memory.words import words
 from perdure.schema.memory import MOST_VERSIONS, Correction, MemorySpec
 from perdure.settings import Settings

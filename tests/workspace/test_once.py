@@ -10,7 +10,7 @@ import pytest
 
 from perdure.errors import ToolError
 from perdure.tools.files import edit, write
-from perdure.workspace import link
+from perdure.workspace import runner_client
 from perdure.workspace.runner.claims import Claim, call_id
 from tests.workspace.conftest import gate, sleeper, until
 
@@ -87,7 +87,7 @@ async def test_a_stale_write_or_edit_cannot_undo_later_work(job):
     (job.root / "a").write_text("later x")
     assert await job.call(write, key="w", path="a", content="x") == first
     # A worker that froze after it looked for the claims goes straight to the runner.
-    ask = job.workspace._link.ask
+    ask = job.workspace._runner.ask
     await ask("write", call=call_id("w"), path="a", content="x")
     await ask("edit", call=call_id("e"), path="a", old="x", new="xx", replace_all=False)
     await ask("edit", call=call_id("f"), path="a", old="later", new="lost", replace_all=False)
@@ -149,7 +149,7 @@ async def test_a_runner_and_its_proxy_leave_when_their_folder_is_deleted(make_jo
 
 
 async def test_a_frozen_runner_is_still_stopped(job, monkeypatch):
-    monkeypatch.setattr(link, "STOP_SECONDS", 0.1)
+    monkeypatch.setattr(runner_client, "STOP_SECONDS", 0.1)
     command, running = sleeper()
     await job.out(f"{command} &")
     job.runners()[0].suspend()

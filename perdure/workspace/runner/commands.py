@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from .claims import Claim
-from .guards import Guards
 from .layout import Layout, Plan, temporary
 from .output import Log
+from .read_only import Guards
 from .sandbox import Process, Sandbox
 
 

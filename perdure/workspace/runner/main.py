@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from . import Refused
-from .apart import Apart, View
 from .changes import change, edited, written
+from .check_sandbox import CheckSandbox, View
 from .claims import Claim
 from .commands import Commands
 from .daemon import detach, ready
@@ -138,13 +138,13 @@ class Runner:
         self, line: socket.socket, command: str, timeout: float, view: View | None, env: dict[str, str], stdin: str
     ) -> dict[str, Any]:
         self._commands.sweep()
-        check = Apart(self._plan, self._layout, view)
+        check = CheckSandbox(self._plan, self._layout, view)
         return check.run(
             _whole(command), env, base64.b64decode(stdin), timeout, lambda: self._stopping or _hung_up(line)
         )
 
     def _on_get(self, url: str, timeout: float) -> dict[str, Any]:
-        from .get import get  # Importing TLS takes as long as the rest of the start.
+        from .http_get import get  # Importing TLS takes as long as the rest of the start.
 
         return get(self._plan, url, timeout)
 

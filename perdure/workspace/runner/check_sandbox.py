@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from . import Refused
-from .guards import Guards, outside_repository
 from .layout import Layout, Plan, remove, temporary
 from .output import Ends
+from .read_only import Guards, outside_repository
 from .sandbox import Sandbox
 
 OUTPUT_EACH_END = 20_000
@@ -25,7 +25,7 @@ class View(TypedDict):
     hide_at_home: list[str]
 
 
-class Apart:
+class CheckSandbox:
     def __init__(self, plan: Plan, layout: Layout, view: View | None) -> None:
         self._plan, self._layout, self._view = plan, layout, view
         self._root = layout.root.host

@@ -24,7 +24,7 @@ class Gone(ToolError):
     """No runner is there, or it ended before it answered."""
 
 
-class Link:
+class RunnerClient:
     def __init__(self, layout: Layout, plan: Callable[[], Plan]) -> None:
         self._layout = layout
         self._plan = plan
