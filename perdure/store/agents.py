@@ -6,13 +6,14 @@ from perdure.errors import NotFound
 from perdure.schema.agents import Agent, AgentSpec
 from perdure.schema.base import Page
 from perdure.schema.jobs import Tally
-from perdure.store.database import Row, Session
+from perdure.store import locks
+from perdure.store.database import TODAY, Row, Session
+from perdure.store.locks import Lock
 from perdure.store.paging import page
 
-_VIEW = """
+_VIEW = f"""
     SELECT name, spec, cloned_from, paused, created_at,
-        (SELECT coalesce(sum(usd), 0) FROM spend WHERE agent = name AND day = (now() AT TIME ZONE 'UTC')::date)
-            AS usd_today,
+        (SELECT coalesce(sum(usd), 0) FROM spend WHERE agent = name AND day = {TODAY}) AS usd_today,
         ARRAY(
             SELECT (tool, verdict, calls) FROM track_records WHERE agent = name
             UNION ALL
@@ -62,7 +63,7 @@ async def put(session: Session, name: str, spec: AgentSpec) -> None:
 
 async def set_paused(transaction: Session, name: str, paused: bool) -> None:
     """A job that finds its slot gone stops before its next tool."""
-    await transaction.execute("SELECT pg_advisory_xact_lock(1, hashtext($1))", name)
+    await locks.take(transaction, Lock.SLOTS, name)
     if not await transaction.fetchval("UPDATE agents SET paused = $2 WHERE name = $1 RETURNING true", name, paused):
         raise NotFound(f"there is no agent {name}")
     if paused:

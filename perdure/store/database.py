@@ -11,6 +11,8 @@ import asyncpg
 from perdure.errors import Invalid, Unavailable
 
 Row = asyncpg.Record
+TODAY = "(now() AT TIME ZONE 'UTC')::date"
+"""Daily budgets turn at midnight UTC."""
 
 _OUTAGES = (
     OSError,

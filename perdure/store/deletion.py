@@ -4,7 +4,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from perdure.errors import Conflict, NotFound
+from perdure.store import locks
 from perdure.store.database import Session
+from perdure.store.locks import Lock
 from perdure.workspace.snapshots import Snapshots
 
 _AWAITED = """(EXISTS (SELECT FROM jobs root WHERE root.id = jobs.ancestors[1] AND root.ended_at IS NULL) OR EXISTS (
@@ -15,7 +17,7 @@ _AWAITED = """(EXISTS (SELECT FROM jobs root WHERE root.id = jobs.ancestors[1] A
 
 async def delete_job(transaction: Session, job: str) -> None:
     """The only way by which a job goes. A folder that the job was given is never touched."""
-    await transaction.execute("SELECT pg_advisory_xact_lock(2, 0)")  # No fork is being made.
+    await locks.take(transaction, Lock.NEW_JOBS)  # No fork is being made.
     row = await transaction.fetchrow(f"SELECT *, {_AWAITED} AS awaited FROM jobs WHERE id = $1 FOR UPDATE", job)
     if row is None:
         raise NotFound(f"there is no job {job}")

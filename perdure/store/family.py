@@ -5,9 +5,10 @@ from typing import NamedTuple
 from perdure.errors import Conflict
 from perdure.journal.messages import Cancel, Message, Pause, Rebudget, Resume, Steer
 from perdure.schema.jobs import Budget, Job
-from perdure.store import inbox, jobs
+from perdure.store import inbox, jobs, locks
 from perdure.store.database import Session
 from perdure.store.journal import Lease, Overtaken
+from perdure.store.locks import Lock
 from perdure.store.paging import NEWEST, page
 
 DEEPEST = 3
@@ -57,7 +58,7 @@ async def send(transaction: Session, job: str, message: Message, key: str | None
     """
     if not isinstance(message, Pause | Resume | Cancel | Steer | Rebudget):
         return [job] if await inbox.send(transaction, job, message, key) else []
-    await transaction.execute("SELECT pg_advisory_xact_lock(2, 0)")  # No child is being made.
+    await locks.take(transaction, Lock.NEW_JOBS)  # No child is being made.
     if isinstance(message, Rebudget):
         job = await transaction.fetchval("SELECT ancestors[1] FROM jobs WHERE id = $1", job) or job
     if not await inbox.send(transaction, job, message, key):

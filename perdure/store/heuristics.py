@@ -8,7 +8,9 @@ from pydantic_core import to_json
 
 from perdure.errors import NotFound
 from perdure.schema.learning import Evidence, Heuristic
+from perdure.store import locks
 from perdure.store.database import Session
+from perdure.store.locks import Lock
 
 _COUNTS = ("verified_with", "failed_with", "verified_without", "failed_without")
 
@@ -53,7 +55,7 @@ async def last_calls(session: Session, job: str, limit: int) -> list[tuple[str, 
 
 async def claim(transaction: Session, agent: str, jobs: Sequence[str]) -> set[str]:
     """Those of these jobs that nobody has counted yet. They now count as studied."""
-    await _lock(transaction, agent)
+    await locks.take(transaction, Lock.HEURISTICS, agent)
     query = "UPDATE jobs SET studied = true WHERE id = ANY($1) AND NOT studied RETURNING id"
     return {row["id"] for row in await transaction.fetch(query, jobs)}
 
@@ -91,7 +93,7 @@ async def keep(transaction: Session, agent: str, kept: Sequence[Evidence]) -> No
 
 
 async def dismiss(transaction: Session, agent: str, number: int) -> Heuristic:
-    await _lock(transaction, agent)
+    await locks.take(transaction, Lock.HEURISTICS, agent)
     query = "UPDATE heuristics SET dismissed = true WHERE agent = $1 AND id = $2 RETURNING *"
     if (row := await transaction.fetchrow(query, agent, number)) is None:
         raise NotFound(f"agent {agent} has no heuristic {number}")
@@ -113,7 +115,3 @@ async def with_skills(session: Session, agent: str, least: float, most: int) -> 
         *(agent, least, most),
     )
     return [Heuristic(**each).evidence for each in json.loads(best or "[]")], json.loads(skills or "{}")
-
-
-async def _lock(transaction: Session, agent: str) -> None:
-    await transaction.execute("SELECT pg_advisory_xact_lock(13, hashtext($1))", agent)

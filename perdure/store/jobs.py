@@ -11,7 +11,9 @@ from perdure.schema.agents import AgentSpec
 from perdure.schema.base import Page
 from perdure.schema.jobs import Job, JobSpec, Status, job_workflow_id
 from perdure.schema.usage import Usage
+from perdure.store import locks
 from perdure.store.database import Row, Session
+from perdure.store.locks import Lock
 from perdure.store.paging import NEWEST, page
 
 # A job that should be moving, with nobody to move it, must not look as if it were.
@@ -105,7 +107,7 @@ async def create(
 ) -> str:
     """Returns the new job's id, or that of the job which the key has already made."""
     # Jobs commit in the order of their numbers, so an older claim on a folder can never appear later.
-    await transaction.execute("SELECT pg_advisory_xact_lock(2, 0)")
+    await locks.take(transaction, Lock.NEW_JOBS)
     if key and (earlier := await submitted(transaction, key, fingerprint)):
         return earlier
     state = opening(spec, AgentSpec())

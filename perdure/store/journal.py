@@ -11,11 +11,11 @@ from perdure.journal.chain import Link
 from perdure.journal.messages import MESSAGE, Message
 from perdure.schema.agents import AgentSpec
 from perdure.schema.jobs import ENDED, JobSpec
-from perdure.store.database import Database, Row, Session, numbered
+from perdure.store.database import TODAY, Database, Row, Session, numbered
 
-_SPENT_TODAY = """
+_SPENT_TODAY = f"""
     SELECT coalesce(sum(usd), 0) AS usd, coalesce(sum(tokens), 0)::bigint AS tokens FROM spend
-    WHERE spend.agent = job.agent AND day = (now() AT TIME ZONE 'UTC')::date
+    WHERE spend.agent = job.agent AND day = {TODAY}
 """
 
 _ACQUIRE = f"""
@@ -93,7 +93,7 @@ _APPEND = numbered(
         FROM job, unnest($cycles::integer[], $kinds::text[], $bodies::text[], $hashes::bytea[])
             WITH ORDINALITY AS entry (cycle, kind, body, hash, position)
     ), charged AS (
-        INSERT INTO spend SELECT agent, (now() AT TIME ZONE 'UTC')::date, n % 16, $usd, $tokens FROM job
+        INSERT INTO spend SELECT agent, {TODAY}, n % 16, $usd, $tokens FROM job
         WHERE $usd::double precision > 0 OR $tokens::bigint > 0
         ON CONFLICT (agent, day, shard)
         DO UPDATE SET usd = spend.usd + excluded.usd, tokens = spend.tokens + excluded.tokens

@@ -1,7 +1,9 @@
 """The rows of teams' ledgers and boards, and of agents' keys."""
 
 from perdure.schema.teams import AgentKey, LedgerEntry, Task
+from perdure.store import locks
 from perdure.store.database import Session
+from perdure.store.locks import Lock
 
 
 async def key_in_use(session: Session, agent: str) -> str | None:
@@ -30,7 +32,7 @@ async def revoke_key(session: Session, agent: str) -> None:
 
 async def next_seq(transaction: Session, team: str, writer: str, once: str | None) -> int | None:
     """The writer's turn lasts until the transaction ends. None if the entry `once` is already there."""
-    await transaction.execute("SELECT pg_advisory_xact_lock(8, hashtext($1 || $2))", team, writer)
+    await locks.take(transaction, Lock.LEDGER, team + writer)
     seq: int | None = await transaction.fetchval(
         """
         SELECT coalesce(max(seq), 0) + 1 FROM ledger WHERE team = $1 AND writer = $2

@@ -5,8 +5,9 @@ from perdure.journal.messages import Tidings
 from perdure.prompts import prompt
 from perdure.schema.base import Page
 from perdure.schema.teams import Letter
-from perdure.store import inbox
+from perdure.store import inbox, locks
 from perdure.store.database import Session
+from perdure.store.locks import Lock
 from perdure.store.paging import NEWEST, page
 
 MOST_WAITING = 200
@@ -16,7 +17,7 @@ async def post(
     transaction: Session, sender: str, recipient: str, text: str, key: str | None, origin: str = ""
 ) -> Letter:
     """`origin` is the sender's job. A job in its tree is preferred, and the job itself is passed over."""
-    await transaction.execute("SELECT pg_advisory_xact_lock(2, 0)")  # No job of the recipient's is being made.
+    await locks.take(transaction, Lock.NEW_JOBS)  # No job of the recipient's is being made.
     if not await transaction.fetchval("SELECT true FROM agents WHERE name = $1", recipient):
         raise NotFound(f"there is no agent {recipient}")
     if earlier := await transaction.fetchrow("SELECT * FROM letters WHERE key = $1", key):

@@ -6,8 +6,9 @@ from perdure.errors import Conflict, NotFound
 from perdure.journal.messages import Relore
 from perdure.schema.base import Page
 from perdure.schema.lore import MOST_RULES, Lore, Reach
-from perdure.store import inbox
+from perdure.store import inbox, locks
 from perdure.store.database import Session
+from perdure.store.locks import Lock
 from perdure.store.paging import page
 
 _BOUND: dict[Reach, str] = {
@@ -47,7 +48,7 @@ async def remove(transaction: Session, rule: int, by: str) -> Lore:
 
 async def _announce(transaction: Session, reach: Reach, subject: str, by: str) -> None:
     # Submissions take this lock too, so a new job either gets the message or starts after the change.
-    await transaction.execute("SELECT pg_advisory_xact_lock(2, 0)")
+    await locks.take(transaction, Lock.NEW_JOBS)
     await inbox.send_where(transaction, Relore(by=by), _BOUND[reach], subject)
 
 

@@ -9,7 +9,9 @@ from pydantic_core import to_json
 from perdure.errors import NotFound
 from perdure.schema.base import Page
 from perdure.schema.memory import Kind, Memory, MemorySpec
+from perdure.store import locks
 from perdure.store.database import Row, Session
+from perdure.store.locks import Lock
 from perdure.store.paging import page
 
 COLUMNS = "n, owner, id, kind, text, source, reason, at, superseded, recalls"
@@ -66,8 +68,7 @@ async def listing(session: Session, owner: str, kind: Kind | None, limit: int, c
 
 
 async def lock(transaction: Session, owner: str, memory: str) -> None:
-    """Not a row lock, since a correction replaces the row."""
-    await transaction.execute("SELECT pg_advisory_xact_lock(3, hashtext($1 || ' ' || $2))", owner, memory)
+    await locks.take(transaction, Lock.MEMORY, f"{owner} {memory}")
 
 
 async def delete(session: Session, owner: str, memory: str) -> None:

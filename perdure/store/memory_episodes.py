@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from perdure.schema.memory import CLOCK, Memory
 from perdure.schema.usage import Usage
-from perdure.store.database import Session
+from perdure.store.database import TODAY, Session
 from perdure.store.memories import COLUMNS, as_memory
 
 DECAY = timedelta(days=7)
@@ -133,7 +133,7 @@ async def spent_today(session: Session, agent: str) -> tuple[float, int, int]:
         f"""
         SELECT coalesce(sum(usd), 0), coalesce(sum(tokens), 0)::bigint,
             coalesce(sum(tokens) FILTER (WHERE shard = {CLOCK_SHARD}), 0)::bigint
-        FROM spend WHERE agent = $1 AND day = (now() AT TIME ZONE 'UTC')::date
+        FROM spend WHERE agent = $1 AND day = {TODAY}
         """,
         agent,
     )
@@ -144,7 +144,7 @@ async def spent_today(session: Session, agent: str) -> tuple[float, int, int]:
 async def charge(session: Session, agent: str, usage: Usage) -> None:
     await session.execute(
         f"""
-        INSERT INTO spend VALUES ($1, (now() AT TIME ZONE 'UTC')::date, {CLOCK_SHARD}, $2, $3)
+        INSERT INTO spend VALUES ($1, {TODAY}, {CLOCK_SHARD}, $2, $3)
         ON CONFLICT (agent, day, shard)
         DO UPDATE SET usd = spend.usd + excluded.usd, tokens = spend.tokens + excluded.tokens
         """,

@@ -124,13 +124,10 @@ async def enable_vectors(session: Session) -> bool:
 
 async def has_vectors(url: str) -> bool:
     """For a look from outside, at a database that may not be migrated yet."""
-    database = await Database.open(url, connections=1, patience=5)
-    try:
+    async with Database.opened(url, patience=5) as database:
         if await database.fetchval("SELECT to_regproc('enable_memory_vectors')::text"):
             return await enable_vectors(database)
         return bool(await database.fetchval("SELECT true FROM pg_available_extensions WHERE name = 'vector'"))
-    finally:
-        await database.close()
 
 
 async def unembedded(session: Session, owners: Sequence[str], model: str, limit: int) -> list[Row]:

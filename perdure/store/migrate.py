@@ -3,7 +3,9 @@
 from importlib.resources import files
 
 from perdure.errors import Conflict
+from perdure.store import locks
 from perdure.store.database import Database, Session
+from perdure.store.locks import Lock
 
 MIGRATIONS = {
     int(file.name.split("_")[0]): file
@@ -20,7 +22,7 @@ async def migrate(url: str) -> None:
 
 
 async def apply_missing(transaction: Session) -> None:
-    await transaction.execute("SELECT pg_advisory_xact_lock(0, 0)")
+    await locks.take(transaction, Lock.SCHEMA)
     for version in await missing(transaction):
         await transaction.execute(
             "CREATE TABLE IF NOT EXISTS migrations (version integer PRIMARY KEY, at timestamptz DEFAULT now())"

@@ -1,8 +1,8 @@
 """What the service's metrics and traces read and keep."""
 
-from perdure.store.database import Row, Session
+from perdure.store.database import TODAY, Row, Session
 
-_TODAY = "FROM spend WHERE day = (now() AT TIME ZONE 'UTC')::date GROUP BY agent"
+_SPENT_TODAY = f"FROM spend WHERE day = {TODAY} GROUP BY agent"
 _MEASURES = {
     "jobs": """
         SELECT CASE WHEN stranded THEN 'waiting' ELSE status END AS status,
@@ -22,7 +22,7 @@ _MEASURES = {
         SELECT host, count(live_workers.id) AS value FROM workers LEFT JOIN live_workers USING (id, host) GROUP BY host
     """,
     "approvals_pending": "SELECT count(*) AS value FROM approvals WHERE ruling IS NULL",
-    "spend_today_dollars": f"SELECT agent, sum(usd) AS value {_TODAY} ORDER BY value DESC LIMIT 100",
+    "spend_today_dollars": f"SELECT agent, sum(usd) AS value {_SPENT_TODAY} ORDER BY value DESC LIMIT 100",
     "spend_dollars": "SELECT coalesce(sum(usd), 0) AS value FROM spend",
     "tokens": "SELECT coalesce(sum(tokens), 0) AS value FROM spend",
     "tool_calls": "SELECT verdict, sum(calls) AS value FROM track_records GROUP BY verdict",

@@ -5,7 +5,7 @@ from datetime import date
 from perdure.journal.chain import Link
 from perdure.schema.jobs import Job
 from perdure.store import jobs
-from perdure.store.database import Session
+from perdure.store.database import TODAY, Session
 
 
 async def _jobs(session: Session, query: str, *arguments: object) -> list[Job]:
@@ -55,9 +55,9 @@ async def coming(session: Session, limit: int) -> list[str]:
 async def spend(session: Session, days: int) -> dict[date, float]:
     """Dollars by UTC day, up to today."""
     rows = await session.fetch(
-        """
+        f"""
         SELECT date, (SELECT coalesce(sum(usd), 0) FROM spend WHERE day = date)
-        FROM generate_series($1 - 1, 0, -1) ago, LATERAL (SELECT (now() AT TIME ZONE 'UTC')::date - ago AS date) days
+        FROM generate_series($1 - 1, 0, -1) ago, LATERAL (SELECT {TODAY} - ago AS date) days
         """,
         days,
     )

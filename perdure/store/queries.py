@@ -16,6 +16,7 @@ import asyncpg
 from perdure.errors import Conflict, Invalid, Throttled
 from perdure.schema.queries import Answer, Query
 from perdure.store.database import Row, outages
+from perdure.store.locks import Lock
 
 Connection: TypeAlias = "asyncpg.Connection[Row]"
 
@@ -114,7 +115,7 @@ async def _fresh_login(owner: Connection, schema: str, database: str) -> tuple[s
     """Made good each time, so a restore or a new view needs nothing. The lock lasts until `owner` is closed."""
     role = f"perdure_query_{hashlib.sha256(f'{database} {schema}'.encode()).hexdigest()[:12]}"
     password = secrets.token_hex(24)
-    await owner.execute("SELECT pg_advisory_lock(12, 0)")
+    await owner.execute("SELECT pg_advisory_lock($1, 0)", Lock.QUERY_LOGIN)
     try:
         async with owner.transaction():
             if not await owner.fetchval("SELECT to_regrole($1)", role):

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from perdure.store import locks
 from perdure.store.database import Database, Session
+from perdure.store.locks import Lock
 
 # Ranking a long line is slow, and needless while all of it is already owed a wake-up.
 _ADMIT = """
@@ -35,7 +37,7 @@ async def admit(database: Database, agent: str, released: Sequence[str]) -> list
     for name in {agent, *(row["agent"] for row in neighbours)}:
         async with database.transaction() as transaction:
             # With this lock, a job that has just failed to take a slot is seen to be in line.
-            await transaction.execute("SELECT pg_advisory_xact_lock(1, hashtext($1))", name)
+            await locks.take(transaction, Lock.SLOTS, name)
             admitted += [row["id"] for row in await transaction.fetch(_ADMIT, name)]
     return admitted
 

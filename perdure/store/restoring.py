@@ -5,15 +5,16 @@ from pathlib import Path
 
 from perdure.errors import Conflict
 from perdure.journal.messages import Pause, Restored
-from perdure.store import access, hooks, inbox, schedules
+from perdure.store import access, hooks, inbox, locks, schedules
 from perdure.store.database import Session
+from perdure.store.locks import Lock
 from perdure.store.migrate import RESTORING, apply_missing
 
 _SEALED = {"secrets": "sealed", "hooks": "sealed", "notifiers": "sealed_secret", "agent_keys": "sealed"}
 
 
 async def begin(transaction: Session) -> None:
-    await transaction.execute("SELECT pg_advisory_xact_lock(0, 0)")
+    await locks.take(transaction, Lock.SCHEMA)
     if await transaction.fetchval("SELECT to_regclass($1)", RESTORING):
         return
     if await transaction.fetchval("SELECT to_regclass('migrations')"):

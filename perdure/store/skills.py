@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from perdure.errors import Conflict, NotFound
 from perdure.schema.learning import MOST_SKILLS, KeptSkill, Skill, SkillText
+from perdure.store import locks
 from perdure.store.database import Session
+from perdure.store.locks import Lock
 
 PER_JOB = 3
 
@@ -46,7 +48,7 @@ async def instructions(session: Session, agent: str, name: str) -> str | None:
 
 
 async def hold(transaction: Session, agent: str, number: int) -> Skill:
-    await transaction.execute("SELECT pg_advisory_xact_lock(11, hashtext($1))", agent)
+    await locks.take(transaction, Lock.SKILLS, agent)
     row = await transaction.fetchrow(f"{_SHOWN} AND id = $2", agent, number)
     if row is None:
         raise NotFound(f"agent {agent} has no skill {number}; a newer version may have replaced it")

@@ -10,7 +10,9 @@ from perdure.journal.catalog import Listing
 from perdure.models.conversation import ToolSpec
 from perdure.schema.base import Page
 from perdure.schema.tools import OwnTool, ToolDraft, ToolHistory, ToolVersion
+from perdure.store import locks
 from perdure.store.database import Row, Session
+from perdure.store.locks import Lock
 from perdure.store.paging import page
 
 MOST_TOOLS = 1000
@@ -218,7 +220,7 @@ async def share(transaction: Session, number: int) -> None:
     shared = await version(transaction, number)
     if shared.status != "promoted":
         raise Conflict(f"version {shared.version} of {shared.name} is {shared.status}, so it cannot be shared")
-    await transaction.execute("SELECT pg_advisory_xact_lock(5, hashtext($1))", shared.name)
+    await locks.take(transaction, Lock.SHARED_TOOL, shared.name)
     query = "SELECT agent FROM tools WHERE name = $1 AND agent <> $2 AND shared_version IS NOT NULL"
     if other := await transaction.fetchval(query, shared.name, shared.agent):
         raise Conflict(f"agent {other} already shares a tool named {shared.name}")
