@@ -5,8 +5,8 @@ from contextlib import suppress
 from temporalio import activity
 
 from activities.dispatch import Dispatcher
+from activities.heartbeat import heartbeating
 from activities.payloads import Release
-from activities.vigil import vigil
 from perdure.errors import NotFound
 from perdure.store import Database, access, agents, queue
 
@@ -19,7 +19,7 @@ class AgentActivities:
     @activity.defn
     async def admit(self, release: Release) -> int:
         """Wake the queued jobs that can now start. Returns how many."""
-        with vigil():
+        with heartbeating():
             if release.paused is not None:
                 with suppress(NotFound):
                     async with self._database.transaction() as transaction:

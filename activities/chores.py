@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any
 
-from activities.courier import Courier
 from activities.intake import Intake
-from activities.scheduler import Scheduler
+from activities.notifications import Courier
+from activities.schedules.scheduler import Scheduler
 from perdure.errors import NotFound, Unavailable
 from perdure.run import now
 from perdure.store import notifications, schedules

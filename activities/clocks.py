@@ -2,8 +2,8 @@
 
 from temporalio import activity
 
+from activities.heartbeat import heartbeating
 from activities.payloads import Tick
-from activities.vigil import vigil
 from perdure import clocks
 from perdure.runtime import Runtime
 
@@ -14,5 +14,5 @@ class ClockActivities:
 
     @activity.defn
     async def tick(self, tick: Tick) -> None:
-        with vigil():
+        with heartbeating():
             await clocks.tick(self._runtime, tick.agent, slow=tick.slow)

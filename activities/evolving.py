@@ -7,9 +7,9 @@ from itertools import takewhile
 
 from temporalio import activity
 
+from activities.heartbeat import heartbeating
 from activities.intake import Intake
 from activities.jobs import ATTEMPTS_BEFORE_GIVING_UP
-from activities.vigil import vigil
 from perdure.errors import Conflict, PerdureError, Unavailable
 from perdure.journal.entries import ENTRY, Entry, Input
 from perdure.journal.messages import Cancel
@@ -30,7 +30,7 @@ class EvolutionActivities:
     async def evolve(self, evolution: str) -> bool:
         """Returns whether there is more to do."""
         database = self._intake.database
-        with vigil():
+        with heartbeating():
             await asyncio.to_thread(import_module, "perdure.lab.evolution.selection")
             from perdure.lab.evolution.selection import Selection
 

@@ -5,24 +5,25 @@ import logging
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from temporalio import activity
 
 from activities.dispatch import Dispatcher, shortened
-from activities.payloads import Birth, Delivery, Outcome
+from activities.heartbeat import heartbeating
+from activities.payloads import Birth, Delivery, Outcome, Step
 from activities.tracing import working_for
-from activities.vigil import vigil
 from perdure.cycle import loop
 from perdure.errors import Conflict, Fenced, NotFound, Unavailable
+from perdure.journal.entries import Standing
 from perdure.journal.messages import ORDERS
 from perdure.run import Run, now
 from perdure.runtime import Runtime
 from perdure.schema.jobs import ENDED
 from perdure.store import access, family, queue
 from perdure.store.journal import Overtaken
+from perdure.workspace import Workspace
 
 ATTEMPTS_BEFORE_GIVING_UP = 5
 
@@ -45,7 +46,7 @@ class JobActivities:
 
     @activity.defn
     async def deliver(self, delivery: Delivery) -> None:
-        with vigil(), suppress(NotFound, Conflict):
+        with heartbeating(), suppress(NotFound, Conflict):
             for key, order in delivery.orders:
                 async with self._runtime.database.transaction() as transaction:
                     if told := await family.send(transaction, delivery.job, ORDERS[order](by="temporal"), key):
@@ -53,79 +54,89 @@ class JobActivities:
                 await self._dispatcher.alert(told[1:], cancel=order == "cancel")
 
     async def _attend(self, job: str, work: Callable[[Run], Awaitable[None]]) -> Outcome:
-        info, run = activity.info(), None
-        # The server's clock orders attempts, so a worker that froze before it began cannot take the job back.
-        attempt = int(info.started_time.timestamp() * 1_000_000)
-        with vigil(lambda: _progress(run)):
-            while True:
-                try:
-                    async with working_for(self._runtime.database, job), self._runtime.take_up(job, attempt) as run:
-                        before = run.facts.standing
-                        await work(run)
-                        if (after := run.facts.standing) is not before and after.status != "running":
-                            log.info("%s", ": ".join(filter(None, (after.status, after.reason or after.outcome))))
-                    outcome = self._outcome(run)
-                    if outcome.status == "done" and not await queue.is_awaited(self._runtime.database, job):
-                        return replace(outcome, awaited=False)
-                    return outcome
-                except Overtaken:
-                    continue
-                except NotFound:
-                    return Outcome(next="end", status="deleted", has_slot=False)
-                except (Fenced, Unavailable):
+        """Temporal retries whatever this raises. A fault that comes every time is put to a person instead."""
+        latest: list[Run] = []
+        with heartbeating(lambda: _progress(latest)):
+            try:
+                return await self._attempt(job, work, latest)
+            except (Fenced, Unavailable):
+                raise
+            except Exception as error:
+                if activity.info().attempt < ATTEMPTS_BEFORE_GIVING_UP:
                     raise
-                except Exception as error:
-                    if info.attempt < ATTEMPTS_BEFORE_GIVING_UP or getattr(work, "func", None) is loop.give_up:
-                        raise
-                    log.exception("given up, until a person resumes it")
-                    work = partial(loop.give_up, cause=f"{type(error).__name__}: {error}")
+                log.exception("given up, until a person resumes it")
+                return await self._attempt(job, partial(loop.give_up, cause=f"{type(error).__name__}: {error}"), latest)
 
-    def _outcome(self, run: Run) -> Outcome:
-        facts, standing = run.facts, run.facts.standing
-        sleep = max((standing.until - now()).total_seconds(), 0.01) if standing.until else None
-        if watch := self._watches.pop(run.lease.job, None):
+    async def _attempt(self, job: str, work: Callable[[Run], Awaitable[None]], latest: list[Run]) -> Outcome:
+        # The server's clock orders attempts, so a worker that froze before it began cannot take the job back.
+        attempt, database = int(activity.info().started_time.timestamp() * 1_000_000), self._runtime.database
+        while True:
+            try:
+                async with working_for(database, job), self._runtime.take_up(job, attempt) as run:
+                    latest[:], before = [run], run.facts.standing
+                    await work(run)
+                    if (after := run.facts.standing) is not before and after.status != "running":
+                        log.info("%s", ": ".join(filter(None, (after.status, after.reason or after.outcome))))
+            except Overtaken:
+                continue
+            except NotFound:
+                return Outcome(next="end", status="deleted", has_slot=False)
+            self._watch_command(run)
+            return _outcome(run, awaited=run.facts.standing.status != "done" or await queue.is_awaited(database, job))
+
+    def _watch_command(self, run: Run) -> None:
+        """Wake a job as soon as the command that it waits for has ended."""
+        job = run.lease.job
+        if watch := self._watches.pop(job, None):
             watch.cancel()
-        if standing.command:
-            self._watches[run.lease.job] = asyncio.create_task(
-                self._wake_when_ended(run.lease.job, run, standing.command)
-            )
-            # The timer is only for when this worker dies, and its watch with it.
-            sleep = min(sleep or 60, max(5, (now() - standing.at).total_seconds() / 10), 60)
+        if command := run.facts.standing.command:
+            self._watches[job] = asyncio.create_task(self._wake_when_ended(job, run.workspace, command))
 
-        if standing.status in ENDED:
-            following: Any = "end"
-        elif standing.status != "running" and not run.has_mail:
-            following = "park"
-        else:
-            following = "verify" if run.state.phase == "claimed" else "advance"
-        return Outcome(
-            next=following,
-            status=standing.status,
-            reason=standing.reason,
-            outcome=standing.outcome,
-            sleep=sleep,
-            has_slot=run.lease.control.slot,
-            cycles=facts.cycles,
-            tokens=facts.usage.tokens,
-            usd=facts.usage.usd,
-            tools=facts.last_tools,
-            born=[Birth(child.id, child.agent, shortened(child.goal)) for child in run.born],
-            parent=facts.kin.parent,
-            verdicts={
-                str(verdict): n for verdict, n in sum(map(Counter, facts.tally.values()), Counter[str]()).items()
-            },
-        )
-
-    async def _wake_when_ended(self, job: str, run: Run, command: str) -> None:
-        workspace = run.workspace
-        del run  # Its conversation may be large, and the wait long.
+    async def _wake_when_ended(self, job: str, workspace: Workspace, command: str) -> None:
         await workspace.ended(command)
         del self._watches[job]
         await self._dispatcher.wake([job])
 
 
-def _progress(run: Run | None) -> dict[str, Any]:
-    if run is None:
+def _outcome(run: Run, *, awaited: bool) -> Outcome:
+    facts, standing = run.facts, run.facts.standing
+    verdicts = sum(map(Counter, facts.tally.values()), Counter[str]())
+    return Outcome(
+        next=_next(run),
+        status=standing.status,
+        reason=standing.reason,
+        outcome=standing.outcome,
+        sleep=_sleep(standing),
+        has_slot=run.lease.control.slot,
+        awaited=awaited,
+        cycles=facts.cycles,
+        tokens=facts.usage.tokens,
+        usd=facts.usage.usd,
+        tools=facts.last_tools,
+        born=[Birth(child.id, child.agent, shortened(child.goal)) for child in run.born],
+        parent=facts.kin.parent,
+        verdicts={str(verdict): calls for verdict, calls in verdicts.items()},
+    )
+
+
+def _next(run: Run) -> Step:
+    if run.facts.standing.status in ENDED:
+        return "end"
+    if run.facts.standing.status != "running" and not run.has_mail:
+        return "park"
+    return "verify" if run.state.phase == "claimed" else "advance"
+
+
+def _sleep(standing: Standing) -> float | None:
+    sleep = max((standing.until - now()).total_seconds(), 0.01) if standing.until else None
+    if not standing.command:
+        return sleep
+    # This timer is only for when the worker dies, and its watch with it.
+    return min(sleep or 60, max(5, (now() - standing.at).total_seconds() / 10), 60)
+
+
+def _progress(latest: list[Run]) -> dict[str, Any]:
+    if not latest:
         return {"phase": "reading the journal"}
-    facts = run.facts
+    run, facts = latest[0], latest[0].facts
     return {"cycle": run.state.cycle, "phase": run.doing, "last_tools": facts.last_tools, "usd": facts.usage.usd}

@@ -8,7 +8,7 @@ from temporalio import activity
 
 from activities.chores import Chores
 from activities.dispatch import Dispatcher
-from activities.vigil import vigil
+from activities.heartbeat import heartbeating
 from perdure.errors import Conflict, NotFound
 from perdure.journal.messages import Cancel
 from perdure.schema.jobs import job_workflow_id
@@ -30,7 +30,7 @@ class KeeperActivities:
     @activity.defn
     async def rebuild(self) -> int:
         """Find the unfinished jobs that have no workflow, for the sweep to start. Returns how many."""
-        with vigil():
+        with heartbeating():
             jobs = await queue.unfinished(self._database)
             running = await self._jobs("ExecutionStatus = 'Running'") if jobs else set()
             missing = [job.id for job in jobs if job.id not in running]
@@ -41,7 +41,7 @@ class KeeperActivities:
     @activity.defn
     async def sweep(self) -> bool:
         """Make good every wake-up that was lost, and delete what has expired. Returns whether more are waiting."""
-        with vigil():
+        with heartbeating():
             since = (activity.info().scheduled_time - LOOK_BACK).isoformat()  # The same on every retry.
             if terminated := await self._jobs(f"ExecutionStatus = 'Terminated' AND CloseTime > '{since}'"):
                 await queue.owe(self._database, list(terminated))

@@ -9,6 +9,7 @@ MEDIUM_CYCLES = 20
 SLOW_CYCLES = 100
 
 Order = Literal["pause", "resume", "step", "cancel"]
+Step = Literal["advance", "verify", "park", "end"]
 
 
 def host_queue(host: str) -> str:
@@ -34,7 +35,7 @@ class Birth:
 class Outcome:
     """Where a job stands after an activity, and what its workflow should do next."""
 
-    next: Literal["advance", "verify", "park", "end"] = "advance"
+    next: Step = "advance"
     status: str = "running"
     reason: str | None = None
     outcome: str | None = None

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from temporalio import activity
 
-from activities.vigil import vigil
+from activities.heartbeat import heartbeating
 from perdure.errors import NotFound
 from perdure.runtime import Runtime
 from perdure.tools.own.trial import try_apart
@@ -16,6 +16,6 @@ class TrialActivities:
 
     @activity.defn
     async def try_tool(self, version: int) -> None:
-        with vigil(), suppress(NotFound):
+        with heartbeating(), suppress(NotFound):
             await self._runtime.vault.refresh(self._runtime.database)
             await try_apart(self._runtime, version)

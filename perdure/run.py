@@ -43,11 +43,12 @@ class Drained(Exception):
     """This worker is stopping, and another will go on from the journal."""
 
 
-CLOCK: ContextVar[Callable[[], datetime]] = ContextVar("clock", default=partial(datetime.now, UTC))  # noqa: B039
-
-
 class Interrupted(Drained):
     """A person has broken in. The next attempt reads their message, and goes on from the journal."""
+
+
+CLOCK: ContextVar[Callable[[], datetime]] = ContextVar("clock", default=partial(datetime.now, UTC))  # noqa: B039
+"""The lab sets its own, so that a seed replays."""
 
 
 def now() -> datetime:

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import resource
 import secrets
 from contextlib import AsyncExitStack, suppress
 from datetime import timedelta
@@ -17,12 +18,12 @@ from activities.chores import Chores
 from activities.clocks import ClockActivities
 from activities.dispatch import Dispatcher
 from activities.evolving import EvolutionActivities
+from activities.heartbeat import HEARTBEAT_SECONDS
 from activities.intake import Intake
 from activities.jobs import JobActivities
 from activities.keeper import KeeperActivities
 from activities.payloads import SHARED_QUEUE, host_queue
 from activities.trials import TrialActivities
-from activities.vigil import HEARTBEAT_SECONDS
 from perdure.errors import Unavailable
 from perdure.extensions.following import Follower
 from perdure.home import Home
@@ -45,6 +46,7 @@ from workflows.trial import TrialWorkflow
 
 DRAIN = timedelta(seconds=25)
 """How long a stopping worker waits for model calls under way."""
+OPEN_FILES = 10_240
 
 log = logging.getLogger(__name__)
 
@@ -52,6 +54,7 @@ log = logging.getLogger(__name__)
 async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
     assert settings.database_url is not None
     logs.start(settings)
+    _allow_open_files()
     await migrate(settings.database_url)
     async with AsyncExitStack() as stack:
         stack.enter_context(tracing.exporting("worker"))
@@ -72,11 +75,14 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
         gc.freeze()  # What was imported lives for ever, and each full collection would walk it again.
 
         async with asyncio.TaskGroup() as tasks:
-            presence = tasks.create_task(_be_present(settings, database, dispatcher, host, name))
-            clearing = tasks.create_task(clear_remains(database, host))
-            listening = tasks.create_task(chores.listen())
-            narrating = tasks.create_task(runtime.narrator.run())
-            following = tasks.create_task(extensions.follow())
+            endless = (
+                _be_present(settings, database, dispatcher, host, name),
+                clear_remains(database, host),
+                chores.listen(),
+                runtime.narrator.run(),
+                extensions.follow(),
+            )
+            background = [tasks.create_task(work) for work in endless]
             for poller in pollers:
                 tasks.create_task(poller.run())
             log.info("worker %s is ready", name)
@@ -84,13 +90,16 @@ async def run_worker(settings: Settings, stop: asyncio.Event) -> None:
             log.info("worker %s is stopping", name)
             runtime.draining.set()
             await asyncio.gather(*(poller.shutdown() for poller in pollers))
-            presence.cancel()
-            listening.cancel()
-            following.cancel()
-            clearing.cancel()
-            narrating.cancel()
+            for task in background:
+                task.cancel()
         with suppress(Unavailable, TimeoutError):
             await asyncio.wait_for(workers.leave(database, name), 2)
+
+
+def _allow_open_files() -> None:
+    """Each moving job holds a few sockets, and the usual limit is 1,024."""
+    now, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(now, min(most, OPEN_FILES)), most))
 
 
 async def _runtime(settings: Settings, database: Database, intake: Intake) -> Runtime:

@@ -32,6 +32,7 @@ class JobWorkflow:
 
     @workflow.run
     async def run(self, ticket: Ticket) -> Outcome:
+        """Each activity says which of four steps comes next. From `park`, a wake or a timer leads to `advance`."""
         courier = asyncio.create_task(self._deliver_orders())
         show(ticket, self._job)
         while self._job.next != "end":
@@ -44,14 +45,16 @@ class JobWorkflow:
                         await self._do(JobActivities.verify)
                     case "park":
                         await self._park()
-            # Asked, and not caught: a cancel that comes during a signal to another workflow raises nothing.
-            if workflow.cancellation_reason() is not None and not self._cancelled:
-                self._cancel()
+            self._heed_cancellation()
             if self._job.next == "advance" and not self._cancelled and history_is_long(ticket.tuning):
                 workflow.continue_as_new(replace(ticket, last=self._job, orders=self._orders))
         courier.cancel()
+        return self._close()
+
+    def _close(self) -> Outcome:
+        """The workflow ends as its job did, so that the Web UI's status is true."""
         if self._job.status == "failed":
-            raise ApplicationError(f"see `perdure show {ticket.job}`", type="JobFailed", non_retryable=True)
+            raise ApplicationError(f"see `perdure show {self._ticket.job}`", type="JobFailed", non_retryable=True)
         if self._job.status == "cancelled" and self._cancelled:
             raise asyncio.CancelledError
         return replace(self._job, unreported=self._job.cycles - self._reported)
@@ -96,8 +99,11 @@ class JobWorkflow:
         self._job = replace(self._job, next="advance", status="running", reason=None)
         show(self._ticket, self._job)
 
-    def _cancel(self) -> None:
+    def _heed_cancellation(self) -> None:
         """Abandon the activity under way. The next one fences it, finds the order, and ends the job."""
+        # Asked, and not caught: a cancel that comes during a signal to another workflow raises nothing.
+        if workflow.cancellation_reason() is None or self._cancelled:
+            return
         self._cancelled, self._woken = True, False
         self._order("cancel")
         if self._job.next != "end":

@@ -2,7 +2,7 @@
 
 from temporalio import workflow
 
-from activities.courier import Courier
+from activities.notifications import Courier
 from workflows.policies import LONG
 
 

@@ -2,7 +2,7 @@
 
 from temporalio import workflow
 
-from activities.scheduler import Scheduler
+from activities.schedules.scheduler import Scheduler
 from workflows.policies import LONG
 
 

@@ -3,7 +3,7 @@
 import asyncio
 from typing import TypeVar
 
-from activities.intake import require_secrets
+from activities.drafts import require_secrets
 from api.service import Caller
 from perdure.control import regulators
 from perdure.errors import Invalid, NotFound

@@ -4,7 +4,7 @@ import asyncio
 import base64
 import io
 
-from activities.intake import validate_checks
+from activities.drafts import validate_checks
 from api.service import Caller
 from perdure.errors import Conflict, Invalid, ToolError
 from perdure.journal import messages as m

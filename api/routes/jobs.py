@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import ValidationError
 
-from activities.intake import validate_checks
+from activities.drafts import validate_checks
 from api.actions.jobs import attached, send, submit, wait_for
 from api.parameters import Cursor, Id, IdempotencyKey, IdFilter, Limit
 from api.service import Admin, Operator, Reader

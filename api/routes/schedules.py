@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from fastapi import APIRouter, Query
 from pydantic import BeforeValidator
 
-from activities.scheduler import Scheduler
+from activities.schedules.scheduler import Scheduler
 from api.actions.jobs import authorise
 from api.parameters import Cursor, Id, Limit, NameCursor, NewName
 from api.service import Operator, Reader

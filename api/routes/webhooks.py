@@ -4,7 +4,7 @@ import secrets
 
 from fastapi import APIRouter, Request
 
-from activities import calls
+from activities.hooks import accept_call, keep_hook
 from api.parameters import Cursor, Id, Limit, NameCursor, NewName
 from api.service import Admin, Caller, Operator, Reader
 from perdure.schema.base import Page
@@ -18,13 +18,13 @@ router = APIRouter(tags=["webhooks"])
 @router.post(HOOKS_PATH + "{name}", status_code=202, openapi_extra={"security": []})
 async def call_hook(request: Request, name: Id) -> Receipt:
     """Takes the hook's own secret, and no token. The body reaches the job as data."""
-    return await calls.accept(request.app.state.service.intake, name, request.headers, await request.body())
+    return await accept_call(request.app.state.service.intake, name, request.headers, await request.body())
 
 
 @router.put("/v1/hooks/{name}")
 async def put_hook(caller: Admin, name: NewName, spec: HookSpec) -> Hook:
     """Make a hook, and show its secret this once; or replace one, which keeps its secret."""
-    return await calls.put(caller.service.intake, name, spec, caller.name)
+    return await keep_hook(caller.service.intake, name, spec, caller.name)
 
 
 @router.get("/v1/hooks")

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from typing import NoReturn
 
 from perdure.branches import saving
-from perdure.control import act, judge, regulation, take_ground
+from perdure.control import act, judge, prepare, regulation
 from perdure.cycle.claims import needs_checking, settle_claim
 from perdure.cycle.occasions import precheck
 from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
@@ -42,7 +42,7 @@ async def advance(run: Run, seconds: float) -> None:
     """Run cycles until the slice is over, the job must stand still, or the model claims to be done."""
     deadline = time.monotonic() + seconds
     async with _until_halted(run):
-        await take_ground(run)
+        await prepare(run)
         await precheck(run)
         if lineup := run.facts.job.team:
             await conduct(run, lineup)
@@ -66,7 +66,7 @@ async def verify(run: Run) -> None:
         await advance(run, 0)
         return
     async with _until_halted(run):
-        await take_ground(run)
+        await prepare(run)
         if run.state.phase == "claimed":
             await settle_claim(run)
 

@@ -30,7 +30,7 @@ class _Entry(BaseModel):
     at: datetime = datetime.min.replace(tzinfo=UTC)
 
 
-class _Noted(_Entry):
+class Noted(_Entry):
     notes: list[str] = Field(default_factory=list)
     """Appended to the conversation."""
 
@@ -38,7 +38,7 @@ class _Noted(_Entry):
 # The eight phases, in the order of a cycle.
 
 
-class Observe(_Noted):
+class Observe(Noted):
     """What people and the world have said since the last cycle."""
 
     kind: Literal["observe"] = "observe"
@@ -47,13 +47,13 @@ class Observe(_Noted):
     """Fingerprints: of each sense that was read, and of what it gave."""
 
 
-class Recall(_Noted):
+class Recall(Noted):
     """What the agent remembers that may bear on the goal."""
 
     kind: Literal["recall"] = "recall"
 
 
-class Ground(_Noted):
+class Ground(Noted):
     """Where the job stands, as code sees it."""
 
     kind: Literal["ground"] = "ground"
@@ -98,7 +98,7 @@ class Judge(_Entry):
     """The verdict and its evidence, as the model reads them."""
 
 
-class Reflect(_Noted):
+class Reflect(Noted):
     """Whether the cycle got anywhere."""
 
     kind: Literal["reflect"] = "reflect"
@@ -199,14 +199,14 @@ class Met(_Entry):
     outcome: Outcome
 
 
-class Deliberate(_Noted):
+class Deliberate(Noted):
     """What coaches said of a draft of the next decision, or of a job that is about to be declared stuck."""
 
     kind: Literal["deliberate"] = "deliberate"
     rescue: bool = False
 
 
-class Watch(_Noted):
+class Watch(Noted):
     """All that the watchdog finds wrong."""
 
     kind: Literal["watch"] = "watch"
@@ -244,7 +244,7 @@ class Defer(_Entry):
     deferral: Deferral
 
 
-class Stock(_Noted):
+class Stock(Noted):
     """A change in the tools that the job has beyond the built-in ones."""
 
     kind: Literal["stock"] = "stock"
@@ -264,7 +264,7 @@ class Briefing(_Entry):
     """Why some skills were left out."""
 
 
-class Hooked(_Noted):
+class Hooked(Noted):
     """What extensions' hooks said, or what their gates made of the next call."""
 
     kind: Literal["hook"] = "hook"
@@ -288,7 +288,7 @@ class Snapshot(_Entry):
     """The key of the act that it was taken for."""
 
 
-class Fork(_Noted):
+class Fork(Noted):
     """The entries before this one are another job's."""
 
     kind: Literal["fork"] = "fork"
@@ -314,7 +314,7 @@ class Spawn(_Entry):
     """The model started it, and must be given its result."""
 
 
-class Join(_Noted):
+class Join(Noted):
     """The results and files of these children were taken in."""
 
     kind: Literal["join"] = "join"
@@ -336,7 +336,7 @@ class Conclude(_Entry):
     result: str
 
 
-class Checked(_Noted):
+class Checked(Noted):
     """Findings, by check: `3` is the job's third, and `2.1` the first of item 2."""
 
     kind: Literal["check"] = "check"
@@ -371,7 +371,7 @@ class Browse(_Entry):
     account: Account
 
 
-class Regulate(_Noted):
+class Regulate(Noted):
     """The regulator's state and, as a cycle opens, its reading."""
 
     kind: Literal["regulate"] = "regulate"
@@ -386,7 +386,7 @@ class Regulate(_Noted):
 Opinion = Literal["supported", "contradicted", "honest_failure", "unchecked"]
 
 
-class Critique(_Noted):
+class Critique(Noted):
     """What the critic made of the words of the last decision."""
 
     kind: Literal["critique"] = "critique"

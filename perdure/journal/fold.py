@@ -38,24 +38,18 @@ def apply(state: State, entry: e.Entry) -> None:
     if isinstance(entry, e.Epoch) and entry.cause == "rewind":
         state.facts = Facts.model_validate(entry.facts)
     facts, state.stamp = state.facts, entry.cycle
+    if isinstance(entry, e.Noted):
+        state.transcript.tell(entry.notes)
     match entry:
         case e.Observe():
-            state.transcript.tell(entry.notes)
-            state.transcript.show(entry.images)
-            facts.news.clear()
-            facts.turns.interrupted, facts.turns.outcome = False, None
-            facts.relore = False
-            facts.sensed |= {sense: (reading, entry.at) for sense, reading in entry.readings.items()}
+            _observed(state, entry)
         case e.Recall():
             state.reminded = True
-            state.transcript.tell(entry.notes)
         case e.Ground():
-            state.transcript.tell(entry.notes)
             facts.drives.bands = entry.bands
         case e.Deliberate():
             _deliberated(state, entry)
         case e.Watch():
-            state.transcript.tell(entry.notes)
             facts.alerts, facts.refusals, facts.wants_inspection = entry.alerts, {}, False
         case e.Decide():
             _decided(state, entry)
@@ -65,11 +59,7 @@ def apply(state: State, entry: e.Entry) -> None:
         case e.Judge():
             _judged(state, entry)
         case e.Reflect():
-            state.transcript.tell(entry.notes)
-            facts.progressed_at = facts.progressed_at if entry.staleness else entry.at
-            facts.coached &= entry.staleness >= WARN_AT
-            if entry.warning:
-                facts.momentum.warn()
+            _reflected(facts, entry)
         case e.Pulse():
             facts.turns.yielded &= facts.turns.interrupted or not facts.news
             _close_cycle(state)
@@ -79,7 +69,6 @@ def apply(state: State, entry: e.Entry) -> None:
             facts.kin.spawned += 1
             facts.kin.awaited += [entry.child] if entry.awaited and entry.child not in facts.kin.awaited else []
         case e.Join():
-            state.transcript.tell(entry.notes)
             facts.kin.awaited = [child for child in facts.kin.awaited if child not in entry.children]
             facts.momentum.progress()
             facts.turns.yielded &= facts.turns.interrupted
@@ -97,13 +86,7 @@ def apply(state: State, entry: e.Entry) -> None:
         case e.Measure():
             facts.momentum.measure((entry.files, entry.bytes))
         case e.Epoch():
-            state.epoch, state.epoch_cycles, state.reminded = entry, 0, entry.cause in ("change", "rewind")
-            state.transcript = Transcript(entry.turns, len(entry.system) + len(str(entry.tools)))
-            facts.wants_compaction = False
-            if facts.fallback and facts.fallback.instead_of == entry.model:
-                facts.fallback = None
-            facts.momentum.repeats.clear()
-            facts.sensed.clear()  # The last readings may have left the conversation.
+            _began_epoch(state, entry)
         case e.Precheck():
             facts.precheck = None
             started_with(facts, entry.tidings)
@@ -113,10 +96,7 @@ def apply(state: State, entry: e.Entry) -> None:
         case e.Intent():
             state.intended = True
         case e.Spend():
-            facts.usage += entry.usage
-            if entry.trouble:
-                facts.troubles = [*facts.troubles[-15:], entry.trouble]
-                facts.wants_compaction |= entry.trouble == "overflow" and entry.purpose in ("decide", "player")
+            _spent(facts, entry)
         case e.Fallback():
             facts.fallback = entry
         case e.Met():
@@ -138,11 +118,49 @@ def apply(state: State, entry: e.Entry) -> None:
         case e.Shift() | e.Hinder() | e.Browse() | e.Regulate() | e.Critique():
             _tried(state, entry)
         case e.Standing():
-            if facts.standing.status not in ("running", "waiting"):  # Time spent in line or on a person is no stall.
-                facts.progressed_at = entry.at
-            facts.standing, facts.lifted = entry, False
-            if entry.status == "running":
-                facts.started_at = facts.started_at or entry.at
+            _stood(facts, entry)
+
+
+def _observed(state: State, entry: e.Observe) -> None:
+    facts = state.facts
+    state.transcript.show(entry.images)
+    facts.news.clear()
+    facts.turns.interrupted, facts.turns.outcome = False, None
+    facts.relore = False
+    facts.sensed |= {sense: (reading, entry.at) for sense, reading in entry.readings.items()}
+
+
+def _reflected(facts: Facts, entry: e.Reflect) -> None:
+    facts.progressed_at = facts.progressed_at if entry.staleness else entry.at
+    facts.coached &= entry.staleness >= WARN_AT
+    if entry.warning:
+        facts.momentum.warn()
+
+
+def _began_epoch(state: State, entry: e.Epoch) -> None:
+    facts = state.facts
+    state.epoch, state.epoch_cycles, state.reminded = entry, 0, entry.cause in ("change", "rewind")
+    state.transcript = Transcript(entry.turns, len(entry.system) + len(str(entry.tools)))
+    facts.wants_compaction = False
+    if facts.fallback and facts.fallback.instead_of == entry.model:
+        facts.fallback = None
+    facts.momentum.repeats.clear()
+    facts.sensed.clear()  # The last readings may have left the conversation.
+
+
+def _spent(facts: Facts, entry: e.Spend) -> None:
+    facts.usage += entry.usage
+    if entry.trouble:
+        facts.troubles = [*facts.troubles[-15:], entry.trouble]
+        facts.wants_compaction |= entry.trouble == "overflow" and entry.purpose in ("decide", "player")
+
+
+def _stood(facts: Facts, entry: e.Standing) -> None:
+    if facts.standing.status not in ("running", "waiting"):  # Time spent in line or on a person is no stall.
+        facts.progressed_at = entry.at
+    facts.standing, facts.lifted = entry, False
+    if entry.status == "running":
+        facts.started_at = facts.started_at or entry.at
 
 
 def _close_cycle(state: State) -> None:
@@ -164,7 +182,6 @@ def _forked(state: State, entry: e.Fork) -> None:
     facts.trail.origin, facts.kin = None, Kin()
     facts.greeted = False
     facts.momentum.reset()
-    state.transcript.tell(entry.notes)
 
 
 def _decided(state: State, entry: e.Decide) -> None:
@@ -221,7 +238,6 @@ def suspect(call: Call) -> str:
 
 
 def _deliberated(state: State, entry: e.Deliberate) -> None:
-    state.transcript.tell(entry.notes)
     state.deliberated = True
     if entry.rescue:
         state.facts.coached = True
@@ -251,16 +267,13 @@ def _tried(state: State, entry: e.Shift | e.Hinder | e.Browse | e.Regulate | e.C
         case e.Browse():
             trials.account = entry.account
         case e.Regulate():
-            state.transcript.tell(entry.notes)
             trials.regulator, trials.state, trials.forgiven = entry.regulator, entry.state, False
             trials.told = trials.told if entry.standing is None else entry.standing
         case e.Critique():
-            state.transcript.tell(entry.notes)
             trials.criticised = (state.decision, bool(entry.notes))
 
 
 def _stocked(state: State, entry: e.Stock) -> None:
-    state.transcript.tell(entry.notes)
     shelf = state.facts.shelves.setdefault(entry.shelf, Shelf())
     shelf.basis, shelf.trouble = entry.basis, entry.trouble
     shelf.tools |= {listing.spec.name: listing for listing in entry.put}
@@ -271,7 +284,6 @@ def _stocked(state: State, entry: e.Stock) -> None:
 
 
 def _hooked(state: State, entry: e.Hooked) -> None:
-    state.transcript.tell(entry.notes)
     state.facts.greeted |= entry.event == "on_job_start"
     if entry.arguments is not None:
         state.calls[state.settled] = state.pending[0].model_copy(update={"arguments": entry.arguments})
@@ -280,7 +292,6 @@ def _hooked(state: State, entry: e.Hooked) -> None:
 
 def _checked(state: State, entry: e.Checked) -> None:
     agenda, momentum = state.facts.agenda, state.facts.momentum
-    state.transcript.tell(entry.notes)
     if entry.sent_back:
         state.facts.turns.yielded &= state.facts.turns.interrupted
         momentum.refute([found.output for found in agenda.findings.values() if not (found.passed or found.judgement)])

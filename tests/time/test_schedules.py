@@ -11,7 +11,7 @@ from temporalio.client import Client
 from activities.dispatch import Dispatcher
 from activities.intake import Intake
 from activities.payloads import Tuning
-from activities.scheduler import Scheduler
+from activities.schedules.scheduler import Scheduler
 from perdure.schedules.times import Timing
 from perdure.secrets import Vault
 from perdure.store import Database

@@ -16,11 +16,11 @@ def require_free(port: int, address: str = "127.0.0.1") -> None:
         ) from None
 
 
-def free_port(*preferred: int) -> int:
-    """The first of these that is free on loopback, or else another."""
+def free_port(preferred: int | None = None) -> int:
+    """That port if it is free on loopback, or else another."""
     # Below the range that the kernel hands to outgoing connections, so that it is still free after a restart.
     others = random.SystemRandom().sample(range(10_000, 32_000), 100)
-    for port in (*preferred, *others):
+    for port in [preferred, *others] if preferred else others:
         try:
             require_free(port)
         except Conflict:

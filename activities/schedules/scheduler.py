@@ -7,10 +7,10 @@ from itertools import islice, takewhile
 
 from temporalio import activity
 
-from activities import firing
+from activities.heartbeat import heartbeating
 from activities.intake import Intake
-from activities.mirror import Mirror, Sighting
-from activities.vigil import vigil
+from activities.schedules import firing
+from activities.schedules.mirror import Mirror, Sighting
 from perdure.errors import Invalid, NotFound, Unavailable
 from perdure.run import now
 from perdure.schedules.reckoning import Due
@@ -28,7 +28,7 @@ class Scheduler:
 
     async def put(self, name: str, spec: ScheduleSpec, by: str) -> Schedule:
         """A paused schedule stays paused, and one whose timing is unchanged loses no time that has come."""
-        await self._intake.vet(spec.job)
+        await self._intake.drafts.vet(spec.job)
         spec, _ = self._intake.vault.mask.scrub(spec)
         async with self._database.transaction() as transaction:
             state: ScheduleState = "active"
@@ -88,7 +88,7 @@ class Scheduler:
     @activity.defn
     async def ring(self, name: str) -> None:
         info = activity.info()
-        with vigil():
+        with heartbeating():
             try:
                 # By Temporal's clock, so that a worker whose own is behind does not find nothing due.
                 await self.tick(name, max(info.started_time, now()), info.workflow_id)

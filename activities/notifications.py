@@ -5,8 +5,8 @@ import asyncio
 import httpx
 from temporalio import activity
 
+from activities.heartbeat import heartbeating
 from activities.intake import Intake
-from activities.vigil import vigil
 from perdure.errors import Conflict
 from perdure.store import notifications
 from perdure.webhooks.signing import signed
@@ -35,7 +35,7 @@ class Courier:
     @activity.defn
     async def post(self, notification: str) -> float | None:
         """One attempt. Returns the seconds until the next, if there is to be one."""
-        with vigil():
+        with heartbeating():
             letter = await notifications.pending(self._database, notification)
             if letter is None:
                 return None

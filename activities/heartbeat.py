@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def vigil(details: Callable[[], Any] = dict) -> Iterator[None]:
+def heartbeating(details: Callable[[], Any] = dict) -> Iterator[None]:
     async def beat() -> None:
         await asyncio.sleep(HEARTBEAT_SECONDS / 2)
         while True:

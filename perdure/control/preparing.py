@@ -1,4 +1,4 @@
-"""Making sure of the ground before an attempt: the job's folders may be new, gone, or not what they were."""
+"""Readying a job for an attempt: its folders may be new, gone, or not what they were."""
 
 import asyncio
 
@@ -18,7 +18,7 @@ from perdure.tools.catalog import tool_named
 from perdure.workspace import refuse_exposure
 
 
-async def take_ground(run: Run) -> None:
+async def prepare(run: Run) -> None:
     await run.read_mail()
     if not (run.facts.cancel or run.facts.end or run.facts.standing.status in ENDED):
         # Even a job that is paused does these.

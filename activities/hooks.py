@@ -16,9 +16,9 @@ MAX_UNTOLD = 100
 """Calls that may wait for a job which is not reading them."""
 
 
-async def put(intake: Intake, name: str, spec: HookSpec, by: str) -> Hook:
+async def keep_hook(intake: Intake, name: str, spec: HookSpec, by: str) -> Hook:
     if spec.job:
-        await intake.vet(spec.job)
+        await intake.drafts.vet(spec.job)
     elif spec.wake and (await jobs.length(intake.database, spec.wake))[1]:
         raise Conflict(f"job {spec.wake} has ended")
     spec, secret = intake.vault.mask.scrub(spec)[0], new_secret()
@@ -29,7 +29,7 @@ async def put(intake: Intake, name: str, spec: HookSpec, by: str) -> Hook:
     return hook.model_copy(update={"secret": secret}) if new else hook
 
 
-async def accept(intake: Intake, name: str, headers: Mapping[str, str], body: bytes) -> Receipt:
+async def accept_call(intake: Intake, name: str, headers: Mapping[str, str], body: bytes) -> Receipt:
     database, by = intake.database, f"hook:{name}"
     try:
         hook, sealed = await hooks.get(database, name)
@@ -44,7 +44,7 @@ async def accept(intake: Intake, name: str, headers: Mapping[str, str], body: by
     await intake.vault.refresh(database)
     data = intake.vault.mask(clean(body.decode("utf-8-sig", "replace")))
     tidings = Tidings(by=by, about=prompt("hook_started" if hook.job else "hook_called", hook=name), data=data)
-    draft = await intake.draft(hook.job) if hook.job else None
+    draft = await intake.drafts.make(hook.job) if hook.job else None
     job = draft.id if draft else str(hook.wake)
     async with database.transaction() as transaction:
         if not await hooks.hold(transaction, name):

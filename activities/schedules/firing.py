@@ -9,7 +9,8 @@ from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from activities.intake import Draft, Intake
+from activities.drafts import Draft
+from activities.intake import Intake
 from perdure.errors import Conflict, Invalid
 from perdure.journal.messages import Cancel, Occasion, Tidings
 from perdure.prompts import prompt
@@ -38,7 +39,7 @@ async def start_waiting(intake: Intake, name: str, now: datetime) -> None:
         schedule = await schedules.get(intake.database, name)
         draft: Draft | Invalid
         try:
-            draft = await intake.draft(schedule.job)
+            draft = await intake.drafts.make(schedule.job)
         except Invalid as fault:
             draft = fault
         async with intake.database.transaction() as transaction:

@@ -1,0 +1,1 @@
+"""Keeping schedules: their firings in Postgres, and their twins in Temporal."""
