@@ -55,10 +55,10 @@ def read_document(file: Path) -> dict[str, Any]:
     return document
 
 
-def read_text(file: Path) -> str:
+def read_text(file: Path, most_bytes: int = MAX_BYTES) -> str:
     try:
-        if file.stat().st_size > MAX_BYTES:
-            raise Invalid(f"{file} is larger than {MAX_BYTES:,} bytes")
+        if file.stat().st_size > most_bytes:
+            raise Invalid(f"{file} is larger than {most_bytes:,} bytes")
         return file.read_text("utf-8-sig")
     except OSError as error:
         raise Invalid(f"{file} cannot be read: {error.strerror}") from None

@@ -104,6 +104,12 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] | None = None
     """Unset, text on a terminal and JSON lines elsewhere."""
 
+    @property
+    def api_url(self) -> str:
+        """Where an API with these settings is reached from its own machine."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.bind, self.bind)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
     @field_validator("token")
     @classmethod
     def _fits_a_header(cls, token: SecretStr | None) -> SecretStr | None:

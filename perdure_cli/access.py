@@ -1,11 +1,12 @@
-"""`perdure secret`, `token` and `audit`."""
+"""`perdure secret`, `token`, `audit` and `open`."""
 
 import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from perdure_cli.common import AsJson, as_json, listing, remark, subcommands, with_client
+from perdure.text import clean
+from perdure_cli.common import AsJson, as_json, listing, remark, say, subcommands, with_client
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -17,8 +18,6 @@ token = subcommands("token", "Make and revoke API tokens.")
 @secret.command("set")
 def set_secret(name: str, json: AsJson = False) -> None:
     """Store a secret, read from a prompt or standard input so that it stays out of your shell's history."""
-    from perdure.text import clean
-
     value = typer.prompt("Value", hide_input=True) if sys.stdin.isatty() else sys.stdin.read().rstrip("\r\n")
     stored = with_client(lambda client: client.secrets.put(name, clean(value.removeprefix("\ufeff"))), starts_work=True)
     grants = f"`perdure run --secret {name}` or `perdure agent set AGENT --secret {name}`"
@@ -80,3 +79,12 @@ def audit(subject: Annotated[str | None, typer.Argument(help="Only what concerns
             print(as_json(record, indent=None))
 
     with_client(copy)
+
+
+def open_console(
+    job: Annotated[str | None, typer.Argument(help="Go straight to this job's page.")] = None, json: AsJson = False
+) -> None:
+    """Print a one-time sign-in link to the console."""
+    link = with_client(lambda client: client.sign_in_link(job), starts_work=True)
+    say(as_json({"url": link}) if json else link)
+    remark("It works once, within 15 minutes.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from perdure.errors import NotFound
+from perdure.errors import Conflict, NotFound
 from perdure_cli.common import AsJson, Reason, as_json, remark, say, with_client
 
 if TYPE_CHECKING:
@@ -53,7 +53,9 @@ def _decide(subject: str, decision: Callable[["Client", str], Awaitable["Approva
         pending = [approval.id async for approval in client.approvals.list(subject)]
         if not pending:
             raise NotFound(f"nothing of job {subject} waits for a person")
-        return await decision(client, pending[-1])
+        if len(pending) > 1:
+            raise Conflict(f"job {subject} waits for {', '.join(pending)}; name one. `perdure approvals` shows them")
+        return await decision(client, pending[0])
 
     ruled = with_client(decide, starts_work=True)
     say(as_json(ruled) if json else f"{ruled.status.capitalize()}: {describe(ruled)}")

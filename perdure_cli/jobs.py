@@ -140,12 +140,25 @@ def compact(job: JobId, json: AsJson = False) -> None:
     direct(lambda client: client.compact(job), json)
 
 
+def delete(jobs: Annotated[list[str], typer.Argument(metavar="JOB...")], json: AsJson = False) -> None:
+    """Delete ended jobs, with their journals and the workspaces that Perdure made for them."""
+
+    async def each(client: "Client") -> None:
+        for job in jobs:
+            await client.delete(job)
+            if not json:
+                say(f"Deleted job {job}.")
+
+    with_client(each)
+    if json:
+        print(as_json({"items": jobs}))
+
+
 def stop_all(json: AsJson = False) -> None:
     """Pause every unfinished job, and every schedule and hook that would start another."""
     paused = with_client(lambda client: client.stop_all())
-    print(
-        as_json({"items": paused}) if json else f"Paused {len(paused)} jobs. No further action starts in any of them."
-    )
+    words = f"Paused {len(paused)} jobs. No further action starts in any of them."
+    print(as_json({"items": paused}) if json else words)
 
 
 def direct(
@@ -156,6 +169,7 @@ def direct(
     settle: bool = False,
     starts_work: bool = False,
 ) -> None:
+    """Give an order, and say where the job then stands: at once, after a moment to `settle`, or after a `watch`."""
 
     async def give(client: "Client") -> "Job":
         job = await order(client)
@@ -166,8 +180,11 @@ def direct(
     job = with_client(give, starts_work=starts_work)
     if watch:
         conclude(job, json)
-    print(as_json(job) if json else f"Job {job.id} is {state_of(job)}.")
-    for call in [] if json else job.pending:
+    if json:
+        print(as_json(job))
+        return
+    print(f"Job {job.id} is {state_of(job)}.")
+    for call in job.pending:
         say(f"  next: {call['name']} {shorten(as_json(call['arguments'], indent=None), 300)}")
-    if settle and not job.settled and not json:
+    if settle and not job.settled:
         remark("It stops once its present model call or command is over.")

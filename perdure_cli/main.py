@@ -14,9 +14,9 @@ from perdure_cli import (
     access,
     agents,
     approvals,
+    backups,
     branches,
     chat,
-    console,
     demo,
     doctor,
     extensions,
@@ -34,7 +34,6 @@ from perdure_cli import (
     startup,
     teams,
     tools,
-    upkeep,
     webhooks,
 )
 from perdure_cli.service import commands as service
@@ -61,12 +60,12 @@ for command in (
     *(branches.tree, branches.note, branches.verify),
     *(approvals.approvals, approvals.approve, approvals.deny, approvals.answer),
     *(service.up, service.down, service.status, service.worker, service.api, doctor.doctor),
-    *(upkeep.delete, upkeep.backup, upkeep.restore),
+    *(jobs.delete, backups.backup, backups.restore),
     *(access.audit, query.query),
     mcp.mcp,
 ):
     app.command()(command)
-app.command("open")(console.open_console)
+app.command("open")(access.open_console)
 for group in (
     agents.group,
     roles.group,

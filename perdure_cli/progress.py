@@ -35,6 +35,7 @@ class Narrator:
             self.console.print(Text.assemble((f"{entry.cycle:>4} ", "dim"), (printable(line), style)))
 
     def lines(self, entry: e.Entry) -> Iterator[tuple[str, str]]:
+        """Each with its style."""
         match entry:
             case e.Decide():
                 for part in entry.parts:
@@ -57,11 +58,10 @@ class Narrator:
             case e.Checked():
                 for key, found in entry.findings.items():
                     last_words = shorten(" ".join(found.output.strip().splitlines()[-3:]), 160)
-                    yield (
-                        ("green", f"check {key} passed")
-                        if found.passed
-                        else ("red", f"check {key} failed: {last_words}")
-                    )
+                    if found.passed:
+                        yield "green", f"check {key} passed"
+                    else:
+                        yield "red", f"check {key} failed: {last_words}"
                 if entry.sent_back:
                     yield "yellow", "sent back to work"
             case e.Reflect() if entry.warning:

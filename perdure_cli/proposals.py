@@ -1,10 +1,7 @@
 """`perdure proposal`."""
 
-from typing import Annotated
-
-import typer
-
 from perdure_cli.common import AsJson, as_json, listing, say, subcommands, with_client
+from perdure_cli.job_options import Checks
 
 group = subcommands("proposal", "Decide on the follow-up goals that agents propose.")
 
@@ -26,11 +23,7 @@ def list_proposals(json: AsJson = False) -> None:
 
 
 @group.command()
-def accept(
-    proposal: int,
-    check: Annotated[list[str] | None, typer.Option(metavar="CMD", help="A command that must succeed.")] = None,
-    json: AsJson = False,
-) -> None:
+def accept(proposal: int, check: Checks = None, json: AsJson = False) -> None:
     """Make it a job, with the permissions and budget of the job that proposed it."""
     accepted = with_client(lambda client: client.proposals.accept(proposal, check or []), starts_work=True)
     say(as_json(accepted) if json else f"It is now job {accepted.job}: {accepted.spec.goal}")

@@ -20,6 +20,7 @@ from perdure_cli.job_options import (
     Secrets,
     Usd,
     from_this_shell,
+    given,
     relative_to,
 )
 from perdure_cli.lab.common import Barriers, barriers_of
@@ -58,25 +59,19 @@ def run(
     Starts the service if it is not up. Ctrl-C pauses the job. Exits with 0 when done, 1 when failed, cancelled or
     partial, 2 when paused or waiting for a person, and 3 when out of budget.
     """
-    from perdure.schema.base import validated
-    from perdure.schema.jobs import JobSpec
+    from perdure.client.connection import as_checks
 
     fields = _from_file(goal, file)
     if fresh and workspace:
         raise Invalid("give --workspace or --fresh, not both")
     if fresh or workspace or "workspace" not in fields:
         fields["workspace"] = None if fresh else str((workspace or Path()).expanduser().resolve())
-    flags = {"agent": agent, "model": anchored(model), "network": network, "critic": critic}
-    flags["fallback"] = [anchored(name) for name in fallback or []]
-    fields |= {name: value for name, value in flags.items() if value}
-    commands: list[dict[str, Any]] = [{"kind": "command", "command": command} for command in check or []]
-    commands += [{"kind": "command", "command": command, "hidden": True} for command in hidden_check or []]
-    lists = {"checks": commands, "editable": editable, "protect": protect, "require_approval": require_approval}
-    validated(JobSpec, fields)
-    for name, more in (lists | {"secrets": secret, "barriers": barriers_of(barrier)}).items():
-        fields[name] = [*fields.get(name, []), *(more or [])]
-    limits = {name: value for name, value in {"usd": usd, "cycles": cycles}.items() if value is not None}
-    spec = validated(JobSpec, fields | {"budget": fields.get("budget", {}) | limits})
+    fields |= given(agent=agent, model=anchored(model), network=network, critic=critic)
+    fields |= given(fallback=fallback and [anchored(name) for name in fallback])
+    hidden = [{"kind": "command", "command": command, "hidden": True} for command in hidden_check or []]
+    additions = given(editable=editable, protect=protect, require_approval=require_approval, secrets=secret)
+    additions |= {"checks": [*as_checks(check or []), *hidden], "barriers": barriers_of(barrier)}
+    spec = _spec(fields, additions, given(usd=usd, cycles=cycles))
 
     job = with_client(lambda client: _submit(client, spec, attach or [], detach), starts_work=True)
     if detach:
@@ -110,6 +105,16 @@ def _from_file(goal: str | None, file: Path | None) -> dict[str, Any]:
         raise Invalid('give a goal, as in: perdure run "fix the bug" --check "pytest -q"')
     fields = relative_to(file, read_document(file)) if file else {}
     return fields if goal is None else fields | {"goal": goal}
+
+
+def _spec(fields: dict[str, Any], additions: dict[str, Any], budget: dict[str, Any]) -> "JobSpec":
+    """Flags add to a file's lists, so that none drops a check or a protection."""
+    from perdure.schema.base import validated
+    from perdure.schema.jobs import JobSpec
+
+    validated(JobSpec, fields)  # So that the lists below are lists.
+    lists = {name: [*fields.get(name, []), *more] for name, more in additions.items()}
+    return validated(JobSpec, fields | lists | {"budget": fields.get("budget", {}) | budget})
 
 
 async def _submit(client: "Client", spec: "JobSpec", attach: list[str], detach: bool) -> "Job":

@@ -117,14 +117,12 @@ def run(name: str, follow: Watch = False, json: AsJson = False) -> None:
     firing = with_client(lambda client: client.schedules.run(name), starts_work=True)
     if follow and firing.job:
         watch(firing.job, json)
-    why = firing.detail or "it starts when the run under way ends"
-    say(
-        as_json(firing)
-        if json
-        else f"Started job {firing.job}."
-        if firing.job
-        else f"The run is {firing.status}: {why}."
-    )
+    if json:
+        print(as_json(firing))
+    elif firing.job:
+        say(f"Started job {firing.job}.")
+    else:
+        say(f"The run is {firing.status}: {firing.detail or 'it starts when the run under way ends'}.")
     raise typer.Exit(firing.status in ("skipped", "failed"))
 
 

@@ -59,11 +59,10 @@ def summary(job: "Job") -> Iterator[str]:
         yield "\n" + head_and_tail(job.handoff, 4000)
     if job.outcome == "unverified" and job.cycles:
         yield "The job had no checks, so this is only the model's word. Give one with --check."
-    elif job.reason in ("approval", "question"):
-        verbs = (
-            f"`perdure answer {job.id} TEXT`" if job.reason == "question" else f"`perdure approve {job.id}` or `deny`"
-        )
-        yield f"See it with `perdure approvals {job.id}`, then {verbs}."
+    elif job.reason == "question":
+        yield f"See it with `perdure approvals {job.id}`, then `perdure answer {job.id} TEXT`."
+    elif job.reason == "approval":
+        yield f"See it with `perdure approvals {job.id}`, then `perdure approve {job.id}` or `deny`."
     elif job.status == "paused" or (job.status == "blocked" and job.reason != "budget"):
         yield ways_on(job)
 

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from perdure.text import shorten
 from perdure_cli.common import AsJson, as_json, listing, say, subcommands, table, with_client
+from perdure_cli.job_options import Checks, given
 from perdure_cli.jobs import direct
 from perdure_cli.summary import spend_of, state_of
 
@@ -24,7 +26,7 @@ def run(
     strategy: Annotated[str | None, typer.Option(metavar="leader_worker|parallel|pipeline|debate|consensus")] = None,
     member: Annotated[list[str] | None, typer.Option(metavar="AGENT", help="Repeatable; the first leads.")] = None,
     company: Annotated[Path | None, typer.Option(metavar="FILE", help="Make the members from this file.")] = None,
-    check: Annotated[list[str] | None, typer.Option(metavar="CMD", help="A command that must succeed.")] = None,
+    check: Checks = None,
     workspace: Annotated[Path, typer.Option(metavar="DIR", show_default="this folder")] = Path(),
     network: Annotated[bool, typer.Option("--network", help="Let the members reach the internet.")] = False,
     usd: Annotated[float, typer.Option(help="The whole team's budget in dollars.")] = 20,
@@ -39,15 +41,13 @@ def run(
     fields: dict[str, Any] = read_document(company) if company else {}
     if company:
         fields["company"] = {"name": fields.pop("name", company.stem), "members": fields.pop("members", None)}
-    flags = {"strategy": strategy, "members": member, "rounds": rounds}
+    fields |= given(strategy=strategy, members=member, rounds=rounds)
     job = {"goal": goal, "checks": as_checks(check or []), "network": network, "budget": {"usd": usd}}
 
     async def start(client: "Client") -> "Job":
-        here = {
-            "workspace": str(workspace.resolve()),
-            "path": os.environ.get("PATH") if client.connection.is_local else None,
-        }
-        return await client.teams.start(**fields | {k: v for k, v in flags.items() if v} | {"job": job | here})
+        path = os.environ.get("PATH") if client.connection.is_local else None
+        here = {"workspace": str(workspace.expanduser().resolve()), "path": path}
+        return await client.teams.start(**fields | {"job": job | here})
 
     direct(start, json, watch=not detach, starts_work=True)
 
@@ -63,7 +63,6 @@ def list_teams(json: AsJson = False) -> None:
 @group.command()
 def show(team: TeamId, json: AsJson = False) -> None:
     """Show a team's jobs and its board."""
-    from perdure.text import shorten
 
     found = with_client(lambda client: client.teams.get(team))
     if json:
@@ -106,9 +105,8 @@ def mail(
     """List the messages sent to an agent, or send it one."""
     if text:
         letter = with_client(lambda client: client.teams.message(agent, text))
-        say(
-            as_json(letter) if json else f"It went to job {letter.job}." if letter.job else "It waits for the next job."
-        )
+        fate = f"It went to job {letter.job}." if letter.job else "It waits for the next job."
+        say(as_json(letter) if json else fate)
         return
     listing(
         lambda client: client.teams.messages(agent),

@@ -1,6 +1,5 @@
 """The client's part for time travel. A point is `JOB`, `JOB@CYCLE` or `JOB@LABEL`."""
 
-import uuid
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,10 +15,8 @@ class Branches:
 
     async def fork(self, job: str, cycle: int | str | None = None, **fields: Any) -> Job:
         """`fields` are those of `ForkSpec`."""
-        spec, once = validated(ForkSpec, {"cycle": cycle, **fields}), {"Idempotency-Key": uuid.uuid4().hex}
-        return Job.model_validate_json(
-            (await self._connection.send("POST", route("jobs", job, "fork"), spec, once)).content
-        )
+        spec = validated(ForkSpec, {"cycle": cycle, **fields})
+        return await self._connection.create(Job, route("jobs", job, "fork"), spec)
 
     async def rewind(self, job: str, cycle: int | str) -> Job:
         spec = validated(RewindSpec, {"cycle": cycle})

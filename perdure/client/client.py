@@ -5,10 +5,8 @@ from __future__ import annotations
 import asyncio
 import pkgutil
 import time
-import uuid
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, cast, overload
 
@@ -25,18 +23,22 @@ from perdure.schema.models import ModelChange
 from perdure.settings import load_settings
 
 if TYPE_CHECKING:
-    from perdure.client.administration import Agents, Approvals, Secrets, Tokens
+    from perdure.client.access import Secrets, Tokens
+    from perdure.client.agents import Agents
+    from perdure.client.approvals import Approvals
     from perdure.client.branches import Branches
     from perdure.client.conversations import Conversations
     from perdure.client.extensions import Extensions
     from perdure.client.lab import Lab
     from perdure.client.learning import Learning
-    from perdure.client.lore import Proposals, Rules
+    from perdure.client.lore import Rules
     from perdure.client.memories import Collections, Memories
+    from perdure.client.proposals import Proposals
     from perdure.client.roles import Roles
+    from perdure.client.schedules import Schedules
     from perdure.client.teams import Teams
-    from perdure.client.timing import Hooks, Notifiers, Schedules
     from perdure.client.tools import Tools
+    from perdure.client.webhooks import Hooks, Notifiers
     from perdure.journal.entries import Entry
     from perdure.schema.access import AuditRecord
     from perdure.schema.agents import Worker
@@ -63,22 +65,22 @@ class Client:
     `wait`, `run` and `events` ride out an outage of up to `patience` seconds, such as a restart of the service.
     """
 
-    agents: _Part[Agents] = _Part("administration:Agents")
-    approvals: _Part[Approvals] = _Part("administration:Approvals")
+    agents: _Part[Agents] = _Part("agents:Agents")
+    approvals: _Part[Approvals] = _Part("approvals:Approvals")
     branches: _Part[Branches] = _Part("branches:Branches")
     collections: _Part[Collections] = _Part("memories:Collections")
     conversations: _Part[Conversations] = _Part("conversations:Conversations")
     extensions: _Part[Extensions] = _Part("extensions:Extensions")
-    hooks: _Part[Hooks] = _Part("timing:Hooks")
+    hooks: _Part[Hooks] = _Part("webhooks:Hooks")
     lab: _Part[Lab] = _Part("lab:Lab")
     lore: _Part[Rules] = _Part("lore:Rules")
-    notifiers: _Part[Notifiers] = _Part("timing:Notifiers")
-    proposals: _Part[Proposals] = _Part("lore:Proposals")
+    notifiers: _Part[Notifiers] = _Part("webhooks:Notifiers")
+    proposals: _Part[Proposals] = _Part("proposals:Proposals")
     roles: _Part[Roles] = _Part("roles:Roles")
-    schedules: _Part[Schedules] = _Part("timing:Schedules")
-    secrets: _Part[Secrets] = _Part("administration:Secrets")
+    schedules: _Part[Schedules] = _Part("schedules:Schedules")
+    secrets: _Part[Secrets] = _Part("access:Secrets")
     teams: _Part[Teams] = _Part("teams:Teams")
-    tokens: _Part[Tokens] = _Part("administration:Tokens")
+    tokens: _Part[Tokens] = _Part("access:Tokens")
     tools: _Part[Tools] = _Part("tools:Tools")
 
     def __init__(
@@ -89,8 +91,7 @@ class Client:
         patience: float = 300,
         transport: httpx.AsyncBaseTransport | None = None,
     ) -> None:
-        self.connection = Connection(load_settings(url=url, token=token), transport)
-        self._patience = patience
+        self.connection = Connection(load_settings(url=url, token=token), transport, patience)
 
     async def __aenter__(self) -> Self:
         return self
@@ -132,15 +133,11 @@ class Client:
         given["checks"] = [*given.get("checks", []), *as_checks(checks)]
         if workspace is not None:
             given["workspace"] = str(Path(workspace).absolute())
-        spec, headers = validated(JobSpec, given | fields), {"Idempotency-Key": idempotency_key or uuid.uuid4().hex}
-        if attach:
-            send = partial(
-                self.connection.upload, attachments.UPLOAD_PATH, {"job": spec}, attachments.read(attach), headers
-            )
-        else:
-            send = partial(self.connection.send, "POST", route("jobs"), spec, headers)
-        created = await persist(send, min(self._patience, 3))
-        return Job.model_validate_json(created.content)
+        spec = validated(JobSpec, given | fields)
+        if not attach:
+            return await self.connection.create(Job, route("jobs"), spec, idempotency_key)
+        files = attachments.read(attach)
+        return await self.connection.create(Job, attachments.UPLOAD_PATH, spec, idempotency_key, files)
 
     @overload
     async def run(self, goal: str | JobSpec, *, output: None = None, **fields: Any) -> Job: ...
@@ -164,10 +161,12 @@ class Client:
     async def wait(self, job: str, timeout: float | None = None) -> Job:
         """The job once it is paused, blocked or ended; or as it is when `timeout` seconds have passed."""
         deadline = float("inf") if timeout is None else time.monotonic() + timeout
+
+        async def look() -> Job:
+            return await self.job(job, wait=min(max(deadline - time.monotonic(), 0), 60))
+
         while True:
-            found = await persist(
-                lambda: self.job(job, wait=min(max(deadline - time.monotonic(), 0), 60)), self._patience
-            )
+            found = await persist(look, self.connection.patience)
             if found.settled or time.monotonic() >= deadline:
                 return found
 
@@ -210,7 +209,7 @@ class Client:
                         yield event
             except Unavailable:
                 await asyncio.sleep(0.5)
-            found = await persist(lambda: self.job(job), self._patience)
+            found = await persist(lambda: self.job(job), self.connection.patience)
             if found.ended_at and after >= found.entries:
                 return
 

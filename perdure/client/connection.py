@@ -3,8 +3,10 @@
 import asyncio
 import json
 import time
+import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -24,13 +26,15 @@ Body = BaseModel | Mapping[str, Any] | None
 CheckLike = Check | dict[str, Any] | str
 """A string is a command."""
 
+CREATE_SECONDS = 3
+_JSON = {"Content-Type": "application/json"}
 _ERRORS = {error.status: error for error in (Unauthorized, Forbidden, NotFound, Conflict, Throttled, Unavailable)}
 
 
 def address(settings: Settings) -> tuple[str, bool]:
     """The service's URL, and whether it is this home's own."""
     published = Home(settings).addresses()
-    local = published.api_url if published else f"http://127.0.0.1:{settings.port}"
+    local = published.api_url if published else settings.api_url
     url = (settings.url or local).rstrip("/")
     return url, url.replace("//localhost:", "//127.0.0.1:") == local
 
@@ -47,7 +51,8 @@ def as_checks(checks: Sequence[CheckLike]) -> list[Check | dict[str, Any]]:
 
 
 class Connection:
-    def __init__(self, settings: Settings, transport: httpx.AsyncBaseTransport | None) -> None:
+    def __init__(self, settings: Settings, transport: httpx.AsyncBaseTransport | None, patience: float) -> None:
+        self.patience = patience
         self.url, own = address(settings)
         if not (own or settings.token):  # The home's token never goes to another service.
             raise Unauthorized(f"set PERDURE_TOKEN to a token of {self.url}")
@@ -65,27 +70,34 @@ class Connection:
             verify=not plain,  # Loading the certificates takes longer than most requests.
         )
 
-    async def send(
-        self, method: str, path: str, body: Body = None, headers: Mapping[str, str] = {}, **query: Any
-    ) -> httpx.Response:
+    async def send(self, method: str, path: str, body: Body = None, **query: Any) -> httpx.Response:
         content = None if body is None else to_json(body)
         with self.reaching():
             response = await self.http.request(
                 method,
                 path,
                 content=content,
-                headers={"Content-Type": "application/json", **headers},
+                headers=_JSON,
                 params={name: value for name, value in query.items() if value is not None},
             )
         return checked(response)
 
-    async def upload(
-        self, path: str, fields: Mapping[str, BaseModel], files: Mapping[str, bytes], headers: Mapping[str, str]
-    ) -> httpx.Response:
-        form = {name: to_json(value).decode() for name, value in fields.items()}
-        with self.reaching():
-            sent = [("files", file) for file in files.items()]
-            return checked(await self.http.post(path, data=form, files=sent, headers=headers))
+    async def create(
+        self, answer: type[M], path: str, body: Body, key: str | None = None, files: Mapping[str, bytes] = {}
+    ) -> M:
+        """A POST that makes one thing only, so it is sent again if its answer is lost."""
+        once, content = {"Idempotency-Key": key or uuid.uuid4().hex}, to_json(body)
+        if files:
+            uploads = [("files", file) for file in files.items()]
+            post = partial(self.http.post, path, data={"job": content.decode()}, files=uploads, headers=once)
+        else:
+            post = partial(self.http.post, path, content=content, headers=_JSON | once)
+
+        async def attempt() -> httpx.Response:
+            with self.reaching():
+                return checked(await post())
+
+        return answer.model_validate_json((await persist(attempt, min(self.patience, CREATE_SECONDS))).content)
 
     async def call(self, answer: type[M], method: str, path: str, body: Body = None, **query: Any) -> M:
         return answer.model_validate_json((await self.send(method, path, body, **query)).content)

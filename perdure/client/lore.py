@@ -1,13 +1,12 @@
-"""The client's parts for standing rules and proposed goals."""
+"""The client's part for standing rules."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from perdure.client.connection import CheckLike, Connection, as_checks, route
+from perdure.client.connection import Connection, route
 from perdure.schema.base import Page, validated
 from perdure.schema.lore import Lore, LoreSpec
-from perdure.schema.proposals import Proposal, ProposalDecision, ProposalStatus
 
 
 @dataclass(frozen=True)
@@ -27,20 +26,3 @@ class Rules:
 
     async def remove(self, rule: int) -> None:
         await self._connection.send("DELETE", route("lore", str(rule)))
-
-
-@dataclass(frozen=True)
-class Proposals:
-    _connection: Connection
-
-    def list(self, status: ProposalStatus = "pending") -> AsyncIterator[Proposal]:
-        return self._connection.pages(Page[Proposal], route("proposals"), status=status)
-
-    async def accept(self, proposal: int, checks: Sequence[CheckLike] = ()) -> Proposal:
-        return await self._decide(proposal, validated(ProposalDecision, {"approve": True, "checks": as_checks(checks)}))
-
-    async def decline(self, proposal: int) -> Proposal:
-        return await self._decide(proposal, ProposalDecision(approve=False))
-
-    async def _decide(self, proposal: int, decision: ProposalDecision) -> Proposal:
-        return await self._connection.call(Proposal, "POST", route("proposals", str(proposal)), decision)

@@ -1,6 +1,5 @@
 """The client's part for teams, and for mail between agents."""
 
-import uuid
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Any
@@ -20,8 +19,7 @@ class Teams:
         team = validated(TeamSpec, fields)
         # A member's dials that were left out must stay so, or they would override its role's.
         spec = team.model_dump(mode="json", exclude_unset=True, by_alias=True) | {"job": team.job}
-        started = await self._connection.send("POST", route("teams"), spec, {"Idempotency-Key": uuid.uuid4().hex})
-        return Job.model_validate_json(started.content)
+        return await self._connection.create(Job, route("teams"), spec)
 
     async def get(self, team: str) -> Team:
         return await self._connection.call(Team, "GET", route("teams", team))

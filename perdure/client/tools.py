@@ -1,7 +1,6 @@
 """The client's part for self-written tools and MCP servers."""
 
-import builtins
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -48,8 +47,7 @@ class Tools:
     async def _change(self, agent: str, name: str, verb: str, **body: Any) -> OwnTool:
         return await self._connection.call(OwnTool, "POST", route("agents", agent, "tools", name, verb), body)
 
-    async def servers(self, agent: str) -> builtins.list[ServerReport]:
+    async def servers(self, agent: str) -> Sequence[ServerReport]:
         """Reach each of the agent's MCP servers, and list its tools."""
-        return (
-            await self._connection.call(Page[ServerReport], "POST", route("agents", agent, "servers", "survey"))
-        ).items
+        path = route("agents", agent, "servers", "survey")
+        return (await self._connection.call(Page[ServerReport], "POST", path)).items

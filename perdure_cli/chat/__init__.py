@@ -13,7 +13,7 @@ import typer
 from perdure.errors import Invalid
 from perdure.models.names import anchored
 from perdure_cli.common import AsJson, remark, with_client
-from perdure_cli.job_options import AgentName, Approvals, Many, ModelName, Network, Secrets, Usd
+from perdure_cli.job_options import AgentName, Approvals, Many, ModelName, Network, Secrets, Usd, given
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -54,13 +54,12 @@ def chat(
         raise Invalid('give a message, as in: perdure chat -p "what does this project do?"')
     if resume and new:
         raise Invalid("give --resume or --new, not both")
-    flags = {"agent": agent, "model": anchored(model), "network": network, "secrets": secret}
-    flags |= {"require_approval": require_approval, "budget": None if usd is None else {"usd": usd}}
+    fields = given(agent=agent, model=anchored(model), network=network, secrets=secret)
+    fields |= given(require_approval=require_approval, budget=None if usd is None else {"usd": usd})
 
     async def talk(client: "Client") -> int:
         from perdure_cli.chat.conversation import Conversation
 
-        fields = {name: value for name, value in flags.items() if value}
         conversation = Conversation(client, workspace.expanduser().resolve(), fields, image or [])
         await conversation.find(job, resume=resume, new=new, by_itself=not once)
         if once:
@@ -78,7 +77,7 @@ def top(
     once: Annotated[bool, typer.Option("--once", help="Print it and leave.")] = False, json: AsJson = False
 ) -> None:
     """Watch every unfinished job, the workers and today's spending. q leaves."""
-    from perdure_cli.chat.fleet import print_fleet, watch_fleet
+    from perdure_cli.chat.dashboard import print_fleet, watch_fleet
 
     live = not (once or json) and sys.stdin.isatty() and sys.stdout.isatty()
     with_client(watch_fleet if live else lambda client: print_fleet(client, json))

@@ -14,7 +14,7 @@ from perdure.models.names import anchored
 from perdure.text import printable, shorten
 from perdure_cli import branches
 from perdure_cli.chat.rendering import plain
-from perdure_cli.chat.telling import exported
+from perdure_cli.chat.transcript import exported
 from perdure_cli.common import as_json
 from perdure_cli.summary import check_line
 

@@ -75,9 +75,8 @@ class Editor:
         )
         self._app = self._prompt.app
         if isinstance(self._app.output, Vt100_Output):
-            self._app.output.enable_cpr = (
-                False  # Or every print would wait for the terminal to say where its cursor is.
-            )
+            # Or every print would wait for the terminal to say where its cursor is.
+            self._app.output.enable_cpr = False
             self._app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED
         self._app.min_redraw_interval = 0.05
         self._app.ttimeoutlen, self._app.timeoutlen = 0.05, 0.2  # How long Esc waits to be part of another key.

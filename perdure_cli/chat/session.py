@@ -20,9 +20,9 @@ from perdure_cli.chat import templates
 from perdure_cli.chat.commands import COMMANDS, about
 from perdure_cli.chat.conversation import Conversation
 from perdure_cli.chat.editor import Editor, Line
-from perdure_cli.chat.foot import Draft, status
+from perdure_cli.chat.live_area import Draft, status
 from perdure_cli.chat.rendering import plain
-from perdure_cli.chat.telling import Teller
+from perdure_cli.chat.transcript import Teller
 from perdure_cli.common import remark
 from perdure_cli.progress import BACKLOG
 from perdure_cli.summary import ways_on

@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+from perdure.documents import read_text
 from perdure.errors import Invalid
 
 LARGEST = 1_000_000
@@ -24,7 +25,9 @@ def _files(folder: Path) -> list[Path]:
 
 def expand(file: Path, arguments: str) -> str:
     """`$1` to `$9` are words, quoted as in a shell, and `$ARGUMENTS` is all. With no such slot, they follow."""
-    text = _FRONT_MATTER.sub("", _read(file)).strip()
+    text = _FRONT_MATTER.sub("", read_text(file, LARGEST)).strip()
+    if "\0" in text:
+        raise Invalid(f"{file} is not UTF-8: it holds NUL, as UTF-16 does")
     if not text:
         raise Invalid(f"{file} holds no prompt")
     numbers = [int(slot) for slot in _SLOT.findall(text) if slot.isdigit()]
@@ -37,15 +40,3 @@ def expand(file: Path, arguments: str) -> str:
     if not _SLOT.search(text):
         return f"{text}\n\n{arguments}".strip()
     return _SLOT.sub(lambda slot: words[int(slot[1]) - 1] if slot[1].isdigit() else arguments, text)
-
-
-def _read(file: Path) -> str:
-    try:
-        if file.stat().st_size > LARGEST:
-            raise Invalid(f"{file} is larger than {LARGEST:,} bytes")
-        text = file.read_text("utf-8-sig")
-    except (OSError, UnicodeDecodeError) as error:
-        raise Invalid(f"{file} cannot be read as UTF-8: {error}") from None
-    if "\0" in text:
-        raise Invalid(f"{file} cannot be read as UTF-8: it holds NUL, as UTF-16 does")
-    return text

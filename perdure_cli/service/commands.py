@@ -4,10 +4,11 @@ from typing import Annotated
 
 import typer
 
+from perdure_cli.common import AsJson, as_json, say, with_client
+
 Port = Annotated[int | None, typer.Option(help="The API's port.", show_default="7480")]
 Bind = Annotated[str | None, typer.Option(help="The address that the API listens on.", show_default="127.0.0.1")]
 NoExtensions = Annotated[bool, typer.Option("--no-extensions", help="Load no extension, not even a gate.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 def up(
@@ -62,28 +63,25 @@ def down() -> None:
 
 def status(json: AsJson = False) -> None:
     """Show where the service is, and its workers."""
-    from json import dumps
-
     from perdure.errors import Unavailable
     from perdure.home import Addresses
     from perdure.settings import load_settings
     from perdure_cli.service.instance import describe, locate, without_passwords
-    from perdure_cli.service.status import live_workers
 
     settings = load_settings()
     addresses = None if settings.url else locate(settings)
     url = addresses.api_url if addresses else settings.url
     if not url:
         raise Unavailable(f"Perdure is not running on {settings.home}. Start it with `perdure up`.")
-    workers = live_workers(settings, url)
+    workers = with_client(lambda client: client.workers())
     if json:
         report = dict.fromkeys(Addresses.model_fields) | {"api_url": url, "workers": workers}
         if addresses:
             report |= addresses.model_dump() | {"database_url": without_passwords(addresses.database_url)}
-        print(dumps(report, indent=2))
+        print(as_json(report))
         return
     print(f"Perdure is up.\n{describe(addresses)}" if addresses else f"Perdure is up at {url}.")
     for each in workers:
-        print(f"  {'Worker':<12} process {each['pid']} on {each['host']}")
+        say(f"  {'Worker':<12} process {each.pid} on {each.host}")
     if not workers:
         print("No worker is running, so jobs wait. Start one with `perdure worker`.")

@@ -59,7 +59,7 @@ def locate(settings: Settings) -> Addresses | None:
     home = Home(settings)
     if holder(home):
         return home.addresses()
-    if settings.database_url and settings.temporal_address and answer(api_url(settings), "/healthz") == 200:
+    if settings.database_url and settings.temporal_address and answer(settings.api_url, "/healthz") == 200:
         return addresses_of(settings)
     return None
 
@@ -67,16 +67,11 @@ def locate(settings: Settings) -> Addresses | None:
 def addresses_of(settings: Settings) -> Addresses:
     assert settings.database_url and settings.temporal_address
     return Addresses(
-        api_url=api_url(settings),
+        api_url=settings.api_url,
         database_url=settings.database_url,
         temporal_address=settings.temporal_address,
         temporal_ui_url=settings.temporal_ui_url,
     )
-
-
-def api_url(settings: Settings) -> str:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.bind, settings.bind)
-    return f"http://[{host}]:{settings.port}" if ":" in host else f"http://{host}:{settings.port}"
 
 
 def answer(url: str, path: str) -> int | None:

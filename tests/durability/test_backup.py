@@ -13,8 +13,8 @@ import pytest
 from perdure.errors import Conflict
 from perdure.settings import Settings
 from perdure.store import migrate, restoring
-from perdure_cli.service import belongings
-from perdure_cli.service.backups import Manifest, restore
+from perdure_cli.backups import operator_files
+from perdure_cli.backups.archive import Manifest, restore_from
 from tests.durability.evidence import broken_chains, in_database, lines, reaches, verdicts
 from tests.harness.messages_api import call, calls, held, say
 from tests.harness.service import eventually
@@ -105,11 +105,11 @@ def test_settings_travel_without_keys_or_addresses_and_replace_no_others(tmp_pat
     hidden += ["database_url", "temporal_address"]
     text = "".join(f'{name} = "x"\r\n' for name in hidden) + 'model = "m"\n[endpoints.lab]\nurl = "u"\nkey = "x"'
     (old / "config.toml").write_text(text, "utf-8-sig")
-    assert belongings.pack(old, draft) == [*hidden, "endpoints.lab.key"]
+    assert operator_files.pack(old, draft) == [*hidden, "endpoints.lab.key"]
     assert (draft / "skills/a").is_dir() and (draft / "roles/b").is_dir()
-    assert belongings.unpack_config(draft, old) is None
+    assert operator_files.unpack_config(draft, old) is None
     (new / "config.toml").write_text("port = 1")
-    aside = belongings.unpack_config(draft, new)
+    aside = operator_files.unpack_config(draft, new)
     assert tomllib.loads(aside.read_text()) == {"model": "m", "endpoints": {"lab": {"url": "u"}}}
     assert (new / "config.toml").read_text() == "port = 1"
 
@@ -119,7 +119,9 @@ def test_a_restore_asks_for_the_extension_packages_that_were_installed(tmp_path)
     (tmp_path / "manifest.json").write_text(made.model_dump_json())
     subprocess.run(["tar", "-czf", "a.tar.gz", "manifest.json"], cwd=tmp_path, check=True)
     with pytest.raises(Conflict, match="not installed here: acme"):
-        restore(Settings(home=tmp_path), tmp_path / "a.tar.gz", resume=False, drop_secrets=False, drop_extensions=False)
+        restore_from(
+            Settings(home=tmp_path), tmp_path / "a.tar.gz", resume=False, drop_secrets=False, drop_extensions=False
+        )
 
 
 @pytest.mark.soak

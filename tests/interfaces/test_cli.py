@@ -8,6 +8,7 @@ import pytest
 
 from tests.harness.messages_api import call, say
 from tests.harness.projects import UNITTEST, buggy_project
+from tests.harness.receiver import Receiver
 
 
 def test_run_works_in_this_folder_and_shows_its_progress(service, model, tmp_path):
@@ -77,3 +78,15 @@ def test_listing_jobs_imports_only_what_it_uses(service):
     imported = {line.rpartition("|")[2].strip() for line in listed.stderr.splitlines()}
     assert listed.returncode == 0 and "perdure.schema.jobs" in imported
     assert not imported & {"rich", "click", "yaml", "perdure.journal.entries", "perdure.schema.agents"}
+
+
+def test_setting_an_agents_dollars_keeps_its_limit_of_tokens(service):
+    agent = service.agent(budget={"usd": 5, "tokens": 1000})
+    assert service.cli("agent", "set", agent, "--daily-usd", 7).returncode == 0
+    assert service.get(f"/v1/agents/{agent}")["budget"] == {"usd": 7, "tokens": 1000}
+
+
+def test_status_never_sends_the_homes_token_to_another_service(service):
+    with Receiver() as other:
+        asked = service.cli("status", env={"PERDURE_URL": other.url})
+    assert asked.returncode == 1 and "set PERDURE_TOKEN" in asked.stderr

@@ -12,7 +12,7 @@ from perdure.learning.folders import files_of, read_bundle
 from perdure.schema.agents import AgentSpec
 from perdure.schema.learning import Bundle
 from perdure.store import Database, agents, bundles, migrate
-from perdure_cli.exporting import write_and_commit
+from perdure_cli.agents.exporting import write_and_commit
 from tests.harness.messages_api import call, say
 from tests.harness.talk import told, write
 

@@ -11,7 +11,7 @@ from perdure import extensions
 from perdure.extensions import loading, registry
 from perdure.models.registry import Models
 from perdure.settings import Settings
-from perdure_cli.service.checkup import extensions as checkup
+from perdure_cli.doctor.checks import extensions as checkup
 from perdure_cli.service.children import command
 
 HEAD = "from perdure.extensions import *\nextension = Extension()\n"

@@ -1,36 +1,19 @@
-"""The commands that delete, back up and restore."""
+"""`perdure backup` and `perdure restore`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from perdure_cli.common import AsJson, as_json, remark, say, with_client
-
-if TYPE_CHECKING:
-    from perdure.client import Client
+from perdure_cli.common import AsJson, as_json, remark, say
 
 Archive = Annotated[Path, typer.Argument(metavar="FILE", help="The archive, such as perdure.tar.gz.")]
-
-
-def delete(jobs: Annotated[list[str], typer.Argument(metavar="JOB...")], json: AsJson = False) -> None:
-    """Delete ended jobs, with their journals and the workspaces that Perdure made for them."""
-
-    async def each(client: "Client") -> None:
-        for job in jobs:
-            await client.delete(job)
-            if not json:
-                say(f"Deleted job {job}.")
-
-    with_client(each)
-    if json:
-        print(as_json({"items": jobs}))
 
 
 def backup(archive: Archive, json: AsJson = False) -> None:
     """Write the database and this home's workspaces, extensions and settings to one file. Jobs may be running."""
     from perdure.settings import load_settings
-    from perdure_cli.service.backups import back_up
+    from perdure_cli.backups.archive import back_up
 
     settings, archive = load_settings(), archive.resolve()
     manifest = back_up(settings, archive)
@@ -53,9 +36,9 @@ def restore(
 ) -> None:
     """Restore a backup into a new home or an empty database. Unfinished jobs come back paused."""
     from perdure.settings import load_settings
-    from perdure_cli.service import backups
+    from perdure_cli.backups.archive import restore_from
 
-    manifest, unfinished, set_aside = backups.restore(
+    manifest, unfinished, set_aside = restore_from(
         load_settings(), archive.resolve(), resume=resume, drop_secrets=drop_secrets, drop_extensions=drop_extensions
     )
     if set_aside:

@@ -1,13 +1,18 @@
 """`perdure agent`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from perdure.errors import NotFound
 from perdure.models.names import anchored
-from perdure_cli import bundles
+from perdure_cli.agents import bundles
 from perdure_cli.common import AsJson, Reason, as_json, as_yaml, listing, say, subcommands, with_client
+from perdure_cli.job_options import FieldsFile, relative_to
+
+if TYPE_CHECKING:
+    from perdure.client import Client
+    from perdure.schema.agents import Agent
 
 group = subcommands("agent", "Make, change and pause agents.")
 
@@ -15,7 +20,7 @@ group = subcommands("agent", "Make, change and pause agents.")
 @group.command("set")
 def set_agent(
     name: str,
-    file: Annotated[Path | None, typer.Option("--file", "-f", help="Its fields as TOML, YAML or JSON.")] = None,
+    file: FieldsFile = None,
     model: str | None = None,
     fallback: Annotated[list[str] | None, typer.Option(metavar="MODEL", help="For outages. Repeatable.")] = None,
     role: Annotated[list[str] | None, typer.Option(help="See `perdure role list`. Repeatable, in order.")] = None,
@@ -43,15 +48,31 @@ def set_agent(
         "concurrency": concurrency,
         "autonomy": autonomy,
         "secrets": secret,
-        "budget": None if daily_usd is None else {"usd": daily_usd},
         "regulator": regulator,
         "releases": release,
         "critic": critic,
         "reason": reason,
     }
-    fields = (read_document(file) if file else {}) | {key: value for key, value in flags.items() if value is not None}
-    agent = with_client(lambda client: client.agents.put(name, **fields), starts_work=True)
+    fields = relative_to(file, read_document(file)) if file else {}
+    fields |= {key: value for key, value in flags.items() if value is not None}
+
+    async def put(client: "Client") -> "Agent":
+        if daily_usd is not None:
+            fields["budget"] = await _budget_of(client, name, fields) | {"usd": daily_usd}
+        return await client.agents.put(name, **fields)
+
+    agent = with_client(put, starts_work=True)
     print(as_json(agent) if json else f"Agent {agent.name} is set.")
+
+
+async def _budget_of(client: "Client", name: str, fields: dict[str, Any]) -> dict[str, Any]:
+    """A budget is set whole, so a flag for one part must carry the others along."""
+    if isinstance(budget := fields.get("budget"), dict):
+        return budget
+    try:
+        return dict((await client.agents.get(name)).budget)
+    except NotFound:
+        return {}
 
 
 @group.command("list")

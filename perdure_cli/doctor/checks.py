@@ -23,8 +23,8 @@ from perdure.store import probe
 from perdure.store.memory_index import has_vectors
 from perdure.text import printable
 from perdure.workspace import sandbox_fault
+from perdure_cli.common import with_client
 from perdure_cli.service.instance import answer, holder, locate, without_passwords
-from perdure_cli.service.status import live_workers
 from workers.embedded.ports import require_free
 from workers.embedded.programs import ensure_bwrap, ensure_needed
 from workflows.connection import connect
@@ -84,8 +84,7 @@ def git(settings: Settings) -> Finding:
 
 
 def postgres(settings: Settings) -> Finding:
-    running = locate(settings)
-    url = settings.database_url or (running and running.database_url)
+    url = _database_url(settings)
     if not url:
         return _STOPPED
     try:
@@ -110,7 +109,7 @@ def temporal(settings: Settings) -> Finding:
 
 def api(settings: Settings) -> Finding:
     if settings.url:
-        live_workers(settings, settings.url)
+        with_client(lambda client: client.workers())
         return Finding("ok", settings.url)
     running = locate(settings)
     if running and answer(running.api_url, "/readyz") == 200:
@@ -127,11 +126,9 @@ def api(settings: Settings) -> Finding:
 
 
 def workers(settings: Settings) -> Finding:
-    running = locate(settings)
-    url = settings.url or (running and running.api_url)
-    if not url:
+    if not (settings.url or locate(settings)):
         return _STOPPED
-    if count := len(live_workers(settings, url)):
+    if count := len(with_client(lambda client: client.workers())):
         return Finding("ok", f"{count} running")
     return Finding("broken", "none is running, so jobs wait", "Start one with `perdure worker`.")
 
@@ -153,8 +150,7 @@ def memory(settings: Settings) -> Finding:
     alone = "text search serves alone"
     if settings.embeddings == "none":
         return Finding("off", f"{alone}: embeddings are turned off")
-    running = locate(settings)
-    url = settings.database_url or (running and running.database_url)
+    url = _database_url(settings)
     try:
         if url and not asyncio.run(has_vectors(url)):
             return Finding(
@@ -218,6 +214,11 @@ async def _temporal_fault(settings: Settings) -> str | None:
     except (PerdureError, RPCError, RuntimeError, TimeoutError) as error:
         return str(error) or "no answer in 10 s"
     return None
+
+
+def _database_url(settings: Settings) -> str | None:
+    running = locate(settings)
+    return settings.database_url or (running.database_url if running else None)
 
 
 def _nearest(path: Path) -> Path:

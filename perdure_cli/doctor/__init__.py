@@ -1,26 +1,23 @@
 """`perdure doctor`: says what is broken, and how to mend it."""
 
-from typing import Annotated
-
 import typer
 
+from perdure_cli.common import AsJson, as_json
 
-def doctor(json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False) -> None:
+
+def doctor(json: AsJson = False) -> None:
     """Check this installation, and name the fix for whatever is broken."""
-    from dataclasses import asdict
-    from json import dumps
-
-    from perdure_cli.service.checkup import examine
+    from perdure_cli.doctor.checks import examine
 
     findings = []
     for name, finding in examine():
-        findings.append({"name": name} | asdict(finding))
+        findings.append({"name": name} | vars(finding))
         if not json:
             print(f"{finding.state:<8}{name:<12}{finding.detail}", flush=True)
             if finding.fix:
                 print(f"{'':<20}{finding.fix}")
     healthy = all(finding["state"] != "broken" for finding in findings)
     if json:
-        print(dumps({"ok": healthy, "checks": findings}, indent=2))
+        print(as_json({"ok": healthy, "checks": findings}))
     if not healthy:
         raise typer.Exit(1)

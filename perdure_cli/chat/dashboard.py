@@ -1,4 +1,4 @@
-"""Every unfinished job at a glance, with those that need a person first."""
+"""`perdure top`: every unfinished job at a glance, with those that need a person first."""
 
 import asyncio
 import shutil
@@ -79,10 +79,10 @@ def drawn(fleet: Fleet, width: int, rows: int | None = None) -> RenderableType:
 
 def _age(job: Job) -> str:
     seconds = (datetime.now(UTC) - job.created_at).total_seconds()
-    size, unit = next(
-        ((size, unit) for size, unit in ((86_400, "d"), (3600, "h"), (60, "m")) if seconds >= size), (1, "s")
-    )
-    return f"{max(seconds, 0) // size:.0f}{unit}"
+    for size, unit in ((86_400, "d"), (3600, "h"), (60, "m")):
+        if seconds >= size:
+            return f"{seconds // size:.0f}{unit}"
+    return f"{int(max(seconds, 0))}s"
 
 
 async def print_fleet(client: Client, json: bool) -> None:

@@ -21,7 +21,7 @@ def export(
 ) -> None:
     """Write an agent to a plain folder, and commit it. Secrets' values are never written."""
     from perdure.learning.folders import MEMORIES, files_of
-    from perdure_cli.exporting import write_and_commit
+    from perdure_cli.agents.exporting import write_and_commit
 
     async def gather(client: "Client") -> dict[str, str]:
         bundle, held = await client.learning(name).export(), client.memories(name)
@@ -35,10 +35,8 @@ def export(
     if json:
         print(as_json({"folder": folder, "commit": commit, "files": sorted(files)}))
     else:
-        say(
-            f"Agent {name} is in {folder}, "
-            + (f"as commit {commit}." if commit else "unchanged since the last commit.")
-        )
+        state = f"as commit {commit}" if commit else "unchanged since the last commit"
+        say(f"Agent {name} is in {folder}, {state}.")
 
 
 def take_in(
@@ -46,7 +44,7 @@ def take_in(
 ) -> None:
     """Make an agent from an exported folder. Read it first: it can name programs to run and secrets to grant."""
     from perdure.learning.folders import MEMORIES, read_bundle
-    from perdure_cli.memory import read_memories
+    from perdure_cli.memory.importing import read_memories
 
     bundle, file = read_bundle(folder), folder / MEMORIES
     memories = read_memories(file) if file.exists() else []

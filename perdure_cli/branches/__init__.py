@@ -84,7 +84,7 @@ def diff(
         return
     data = with_client(lambda client: client.branches.patch(point, later))
     if branch:
-        from perdure_cli.git_branch import commit_to_branch
+        from perdure_cli.branches.git_branch import commit_to_branch
 
         job = with_client(lambda client: client.job((later or point).partition("@")[0]))
         commit_to_branch(data, branch, f"{shorten(job.goal, 72)}\n\nPerdure-Job: {job.id}")
@@ -161,8 +161,10 @@ def _compared(found: "Comparison") -> Iterator[str]:
         yield from (f"  {move.cycle:>4} {'; '.join(move.calls) or move.said}" for move in side.moves)
     for file in found.files:
         yield f"\n{file.change} {file.path}\n{file.diff.rstrip()}"
-    if found.more_files or not found.files:
-        yield f"\n{found.more_files} more files differ; --patch has them all." if found.files else "\nNo file differs."
+    if found.more_files:
+        yield f"\n{found.more_files} more files differ; --patch has them all."
+    elif not found.files:
+        yield "\nNo file differs."
 
 
 def drawn(branches: list["Branch"], parent: str | None, indent: str) -> Iterator[str]:
@@ -171,8 +173,7 @@ def drawn(branches: list["Branch"], parent: str | None, indent: str) -> Iterator
         job = branch.job
         origin = f"└ @{job.forked_at} " if job.forked_from else ""
         yield f"{indent}{origin}{job.id}  {state_of(job)} ({spend_of(job)})"
-        for rewound in job.rewinds:
-            yield from [] if rewound.trouble else [f"{indent}    @{rewound.at} rewound to @{rewound.to}"]
+        yield from (f"{indent}    @{each.at} rewound to @{each.to}" for each in job.rewinds if not each.trouble)
         for each in branch.notes:
             yield f"{indent}    @{each.cycle} {' '.join(filter(None, (each.label and f'[{each.label}]', each.text)))}"
         yield from drawn(branches, job.id, indent + "  ")

@@ -1,4 +1,4 @@
-"""A backup is one archive: a manifest, a `pg_dump`, the files of this home's jobs, and the operator's belongings."""
+"""A backup is one archive: a manifest, a `pg_dump`, the files of this home's jobs, and the operator's own."""
 
 import asyncio
 import os
@@ -21,7 +21,7 @@ from perdure.secrets import Vault
 from perdure.settings import Settings
 from perdure.store import Database, restoring
 from perdure.store.migrate import MIGRATIONS, missing
-from perdure_cli.service import belongings
+from perdure_cli.backups import operator_files
 from perdure_cli.service.instance import claim, holder, without_passwords
 from workers.embedded.postgres import Postgres
 from workers.embedded.programs import ensure_postgres
@@ -56,7 +56,7 @@ def back_up(settings: Settings, archive: Path) -> Manifest:
     home = _local(settings)
     if archive.exists() or not archive.parent.is_dir():
         raise Invalid(f"{archive} already exists" if archive.exists() else f"there is no folder {archive.parent}")
-    if any(archive.is_relative_to(home.path / name) for name in (*FOLDERS, *belongings.FOLDERS)):
+    if any(archive.is_relative_to(home.path / name) for name in (*FOLDERS, *operator_files.FOLDERS)):
         raise Invalid(f"{archive} is among the files that it would hold")
     if not (settings.database_url or Postgres(settings).folder.exists()):
         raise Invalid(f"{home.path} holds no database", "home")
@@ -65,7 +65,10 @@ def back_up(settings: Settings, archive: Path) -> Manifest:
         url = running.database_url if running else settings.database_url or stack.enter_context(_database(settings))
         draft = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix=".perdure-backup-", dir=archive.parent)))
         manifest = asyncio.run(_describe(home, url))
-        manifest.left_out, manifest.installed = belongings.pack(home.path, draft), sorted(belongings.installed())
+        manifest.left_out, manifest.installed = (
+            operator_files.pack(home.path, draft),
+            sorted(operator_files.installed()),
+        )
         drafted = [MANIFEST, DUMP, *(each.name for each in draft.iterdir())]
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2))
         _postgres(settings, url, "pg_dump", "--format=custom", "--compress=0", "--file", draft / DUMP)
@@ -80,7 +83,7 @@ def back_up(settings: Settings, archive: Path) -> Manifest:
     return manifest
 
 
-def restore(
+def restore_from(
     settings: Settings, archive: Path, *, resume: bool, drop_secrets: bool, drop_extensions: bool
 ) -> Restoration:
     """One that is cut short can be run again."""
@@ -88,7 +91,7 @@ def restore(
     manifest = _read_manifest(archive)
     if manifest.sealed and not drop_secrets:
         _require_key(settings, manifest.sealed)
-    if not drop_extensions and (absent := sorted(set(manifest.installed) - belongings.installed())):
+    if not drop_extensions and (absent := sorted(set(manifest.installed) - operator_files.installed())):
         raise Conflict(
             f"The backup was made with extensions that are not installed here: {', '.join(absent)}. Install their "
             "packages, or pass --drop-extensions to go without them and any gates that they hold. Nothing was changed."
@@ -99,12 +102,12 @@ def restore(
         asyncio.run(_begin(url))
         options = ("--clean", "--if-exists", "--no-owner", "--no-acl", "--single-transaction")
         _postgres(settings, url, "pg_restore", *options, draft / DUMP)
-        for folder in (folder for name in (*FOLDERS, *belongings.FOLDERS) for folder in (draft / name).glob("*")):
+        for folder in (folder for name in (*FOLDERS, *operator_files.FOLDERS) for folder in (draft / name).glob("*")):
             place = home.path / folder.relative_to(draft)
             place.parent.mkdir(exist_ok=True)
             if not place.exists():  # Where only the database was lost, the files here are the later ones.
                 folder.rename(place)
-        set_aside = belongings.unpack_config(draft, home.path)
+        set_aside = operator_files.unpack_config(draft, home.path)
         os.sync()
         if not settings.temporal_address:  # Its workflows are ahead of this database. The keeper makes new ones.
             Temporal(settings).stop()

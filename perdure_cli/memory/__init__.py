@@ -6,16 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from perdure.errors import Invalid
 from perdure_cli.common import AsJson, Reason, as_json, listing, remark, say, subcommands, with_client
 
 if TYPE_CHECKING:
     from perdure.client import Client
     from perdure.client.memories import Memories
-    from perdure.schema.memory import Memory, MemorySpec
+    from perdure.schema.memory import Memory
 
 T = TypeVar("T")
-LARGEST_IMPORT = 2**30
 
 group = subcommands("memory", "Add to, search and correct what agents remember.")
 
@@ -133,6 +131,8 @@ def export(agent: Agent = "default", collection: Shared = None) -> None:
 @group.command("import")
 def take_in(file: Path, agent: Agent = "default", collection: Shared = None, json: AsJson = False) -> None:
     """Add the memories in a file with a line of JSON for each. Importing it again adds nothing."""
+    from perdure_cli.memory.importing import read_memories
+
     specs = read_memories(file)
     done = _with(agent, collection, lambda held: held.take_in(specs), starts=True)
     print(as_json(done) if json else f"{done.added:,} added, {done.skipped:,} already there.")
@@ -170,38 +170,3 @@ def drop(collection: str, json: AsJson = False) -> None:
 def _described(memory: "Memory") -> str:
     text = memory.text.replace("\n", "\n    ")
     return f"{memory.id}  {memory.kind}, {memory.at.date()}, from {memory.collection or memory.source}\n    {text}"
-
-
-def read_memories(file: Path) -> list["MemorySpec"]:
-    import hashlib
-    import json
-    from collections import Counter
-
-    from perdure.schema.base import validated
-    from perdure.schema.memory import MemorySpec
-
-    try:
-        if file.stat().st_size > LARGEST_IMPORT:
-            raise Invalid(f"{file} is larger than 1 GiB; split it")
-        lines = file.read_text("utf-8-sig").split("\n")
-    except OSError as error:
-        raise Invalid(f"{file} cannot be read: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise Invalid(f"{file} is not UTF-8; save it in that encoding") from None
-    specs, seen = [], Counter[str]()
-    for number, line in enumerate(lines, 1):
-        try:
-            if line.strip():
-                spec = validated(MemorySpec, json.loads(line))
-                # An id made from the line, so that an import that was cut short can simply be run again.
-                said = spec.model_dump_json()
-                seen[said] += 1
-                made = f"m_{hashlib.sha256(f'{said}{seen[said]}'.encode()).hexdigest()[:16]}"
-                specs.append(spec.model_copy(update={"id": spec.id or made}))
-        except (ValueError, RecursionError):
-            raise Invalid(
-                f'{file}, line {number}, is not JSON; each line is one memory, as in {{"text": "…"}}'
-            ) from None
-        except Invalid as error:
-            raise Invalid(f"{file}, line {number}: {error}") from None
-    return specs
