@@ -6,7 +6,10 @@ from contextlib import asynccontextmanager
 from typing import NoReturn
 
 from perdure.branches import saving
-from perdure.control import act, judge, prepare, regulation
+from perdure.control import regulation
+from perdure.control.acting import act
+from perdure.control.judging import judge
+from perdure.control.preparing import prepare
 from perdure.cycle.claims import needs_checking, settle_claim
 from perdure.cycle.occasions import precheck
 from perdure.cycle.phases import decide, ground, observe, pulse, recall, reflect
