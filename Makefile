@@ -38,9 +38,11 @@ bench: .venv/.installed-dev  ## Perdure beside its peers, and then each of its o
 	$(BIN)/uv pip install -q --compile-bytecode -p .venv/peers -r benchmarks/peers/requirements.txt
 	$(BIN)/python -m benchmarks.peers .venv/peers/bin/python --repeats 3 --plot docs/images/peers.svg
 	$(BIN)/python -m benchmarks.paths
+	$(BIN)/python -m benchmarks.install
 
-docs: .venv/.installed-dev  ## Write the reference from the code.
+docs: .venv/.installed-dev  ## Write the reference and the schema from the code.
 	$(BIN)/python -m docs.generate
+	$(BIN)/python -m docs.schema
 
 constraints: $(BIN)/uv  ## Pin every dependency to its newest release.
 	$(BIN)/uv pip compile -q --upgrade --universal --python-version 3.11 --all-extras --no-header --no-annotate \

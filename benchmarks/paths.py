@@ -1,6 +1,8 @@
 """The time of each of Perdure's own paths, at a usual size and a large one. Name some, or get all."""
 
 import asyncio
+import os
+import signal
 import statistics
 import sys
 import time
@@ -43,28 +45,36 @@ def folder(service, files, size=200):
     root.mkdir()
     for number in range(files):
         (root / f"{number}.txt").write_text(f"{number} ".ljust(size, "x"))
+    os.sync()  # Left to itself, the kernel would write them out in the middle of a measurement, and slow its commits.
+    return root
+
+
+def project(service, files):
+    root = folder(service, 0)
+    for number in range(files):
+        (root / f"d{number % 500}").mkdir(exist_ok=True)
+        (root / f"d{number % 500}/{number}.py").write_text(f"x = {number}\n" * 50)
+    os.sync()
     return root
 
 
 def starting(service):
-    waits, whole, agent = [], [], service.agent()
-    for _ in range(21):
-        began = time.time()
-        run, job = begin(service, "read", 0, agent=agent)
-        service.wait(job)
-        whole.append(time.time() - began)
-        waits.append(moments(service, run)[0][0] - began)
-        time.sleep(0.2)
-    show("from submitting to the first model call", 1000 * median(waits))
-    show("a whole job of one cycle", 1000 * median(whole))
+    for files in (100, 20_000):
+        waits, whole, agent, root = [], [], service.agent(), project(service, files)
+        for _ in range(21):
+            began = time.time()
+            run, job = begin(service, "read", 0, agent=agent, workspace=root)
+            service.wait(job)
+            whole.append(time.time() - began)
+            waits.append(moments(service, run)[0][0] - began)
+            time.sleep(0.2)
+        show(f"from submitting to the first model call, among {files:,} files", 1000 * median(waits))
+        show("a whole job of one cycle", 1000 * median(whole))
 
 
 def effects(service):
-    for files in (100, 20_000):
-        root = folder(service, 0)
-        for number in range(files):
-            (root / f"d{number % 500}").mkdir(exist_ok=True)
-            (root / f"d{number % 500}/{number}.py").write_text(f"x = {number}\n" * 50)
+    for files in (100, 2000, 20_000):
+        root = project(service, files)
         for tool, seconds in (("write", 0), ("bash", 0), ("write", 0.3)):
             run, job = begin(service, tool, 30, seconds, workspace=root)
             service.wait(job)
@@ -90,6 +100,7 @@ def ageing(service):
         gaps = turnarounds(moments(service, run))
         show("a cycle, between the 100th and the 400th, in a 32,000-token window", median(gaps[100:400]))
         show("a cycle, around the 10,000th", median(gaps[9850:10150]))
+        show("the slowest stretch of 300", max(median(gaps[at : at + 300]) for at in range(100, 9900, 300)))
         for cycle in (5, 5000):
             spec = {"cycle": cycle, "paused": True}
             forks = [(timed(service.order, job, "fork", **spec), time.sleep(3))[0] for _ in range(3)]
@@ -97,12 +108,15 @@ def ageing(service):
         entries = service.job(job)["entries"]
         with service.http.stream("GET", f"/v1/jobs/{job}/events") as stream:
             show("the event stream, catching up", entries / timed(stream.read) * 1000, "entries/s")
-        paused = service.wait(service.order(job, "fork", paused=True)["id"])["id"]
-        service.restart("worker")
-        began, asked = time.time(), len(moments(service, run))
-        service.order(paused, "resume")
-        service.wait(paused)
-        show("a cold worker taking up a job of 10,000 cycles", 1000 * (moments(service, run)[asked][0] - began))
+        for cycle, ending in ((1000, signal.SIGTERM), (10_000, signal.SIGTERM), (10_000, signal.SIGKILL)):
+            paused = service.wait(service.order(job, "fork", cycle=cycle, paused=True)["id"])["id"]
+            time.sleep(1)
+            service.restart("worker", ending)
+            began, asked = time.time(), len(moments(service, run))
+            service.order(paused, "resume")
+            service.wait(paused)
+            waited = moments(service, run)[asked][0] - began
+            show(f"a cold worker taking up a job of {cycle:,} cycles, after {ending.name}", 1000 * waited)
 
 
 async def _crowd(service, jobs, steps, seconds):
@@ -122,28 +136,31 @@ async def _crowd(service, jobs, steps, seconds):
 
 def crowds(service):
     worker = service.process("worker")
-    before = worker.memory_info().rss
-    show("1,000 jobs at once, of 3 cycles on a 1 s model", asyncio.run(_crowd(service, 1000, 2, 1)), "s")
-    show("the worker's memory for each", (worker.memory_info().rss - before) / 1e6, "KB")
     show("50 jobs of 100 steps, on one worker", 5000 / asyncio.run(_crowd(service, 50, 100, 0)), "cycles/s")
     second = service.add_worker()
     show("50 jobs of 100 steps, on two", 5000 / asyncio.run(_crowd(service, 50, 100, 0)), "cycles/s")
     second.terminate()
+    second.wait()
+    before = worker.memory_info().rss
+    for jobs in (100, 1000):
+        show(f"{jobs:,} jobs at once, of 3 cycles on a 1 s model", asyncio.run(_crowd(service, jobs, 2, 1)), "s")
+    show("the worker's memory for each", (worker.memory_info().rss - before) / 1000 / jobs, "KB")
 
 
 def listing(service):
-    async def multiply(job):
-        database = await Database.open(service.addresses.database_url, patience=None)
+    async def multiply(job, first, last):
         kept = "agent, goal, spec, host, workspace, managed, folder, shadow, status, pulse, report, ended_at"
-        copies = f"SELECT 'copy' || copy, NULL, {kept} FROM jobs, generate_series(1, 100000) copy WHERE id = $1"
-        await database.execute(f"INSERT INTO jobs (id, owed_at, {kept}) {copies}", job)
-        await database.execute("ANALYZE")
-        await database.close()
+        copies = f"SELECT 'copy' || copy, NULL, {kept} FROM jobs, generate_series({first}, {last}) copy WHERE id = $1"
+        async with Database.opened(service.addresses.database_url) as database:
+            await database.execute(f"INSERT INTO jobs (id, owed_at, {kept}) {copies}", job)
+            await database.execute("ANALYZE")
 
-    asyncio.run(multiply(service.wait(begin(service, "read", 0)[1])["id"]))
-    for query in ({}, {"status": "blocked"}, {"cursor": 500}):
-        times = [timed(service.get, "/v1/jobs", **query) for _ in range(11)]
-        show(f"a page of a list of 100,000 jobs {query or ''}", median(times))
+    job = service.wait(begin(service, "read", 0)[1])["id"]
+    for first, last in ((1, 10_000), (10_001, 100_000)):
+        asyncio.run(multiply(job, first, last))
+        for query in ({}, {"status": "blocked"}, {"cursor": 500}):
+            times = [timed(service.get, "/v1/jobs", **query) for _ in range(11)]
+            show(f"a page of a list of {last:,} jobs {query or ''}", median(times))
 
 
 def commands(service):

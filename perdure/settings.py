@@ -71,7 +71,7 @@ class Settings(BaseSettings):
     """The longest reply asked of a model."""
     model_idle_seconds: float = Field(default=90, gt=0)
     """How long a model may be silent before the call is given up and tried again."""
-    model_concurrency: int = Field(default=64, ge=1)
+    model_concurrency: int = Field(default=200, ge=1)
     """The most calls that one worker has open to one provider."""
     endpoints: Endpoints = {}
     """Further servers of models, by the name that goes before the colon."""

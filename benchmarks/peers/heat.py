@@ -35,6 +35,7 @@ async def main(name, jobs, steps, seconds, size):
             Path(files, str(job)).mkdir()
             for step in range(steps):
                 Path(files, f"{job}/{step}.txt").write_text(random.randbytes(size).hex(" ", 4)[:size])
+        os.sync()  # Or writing these files out would slow some contender's commits.
         async with getattr(contenders, name)() as pursue:
             await race(pursue, files, 1, 2, 0)
             stored = await database.fetchval("SELECT pg_database_size(current_database())")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from docs import generate
+from docs import generate, schema
 from perdure_cli.main import app
 from tests.harness.messages_api import call, say
 
@@ -22,6 +22,10 @@ def blocks(page, language):
 
 def test_the_reference_is_up_to_date():
     assert generate.PAGE.read_text() == generate.page(), "run `make docs`"
+
+
+async def test_the_schema_is_what_the_migrations_make(database_url):
+    assert schema.PAGE.read_text() == await schema.page(database_url), "run `make docs`"
 
 
 def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
