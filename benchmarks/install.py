@@ -23,7 +23,7 @@ def main(root):
     install = [uv, "tool", "install", "--compile-bytecode", "--python", sys.executable, Path(__file__).parents[1]]
     show("uv tool install", timed(run, install) / 1000, "s")
     show("its size", megabytes(root / "tools"), "MB")
-    (script := root / "script.yaml").write_text("- say: Done.\n")
+    (script := root / "script.yaml").write_text("- text: Done.\n")
     job = [perdure, "run", "--fresh", "--model", f"scripted:{script}", "Say so."]
     try:
         show("the first job, which fetches Postgres, Temporal and bubblewrap", timed(run, job) / 1000, "s")
