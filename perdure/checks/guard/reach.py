@@ -86,7 +86,7 @@ class _Follower:
             self.reach.on_path |= self._paths(folder, call.settings.get("PATH", "").split(":"))
             self.reach.folders |= {folder} | self._paths(folder, call.settings.get("PYTHONPATH", "").split(":"))
             if call.words[:1] == ["cd"]:
-                folder = next(iter(self._paths(folder, call.words[1:2])), folder)
+                folder = self._entered(folder, call.words[1:2])
             elif call.words:
                 self._call(call, folder, decides and not call.muffled)
 
@@ -104,14 +104,7 @@ class _Follower:
             self.reach.programs.add(program)
             self._file(program.replace(".", "/") + ".py", folder, call, decides)
         elif program in _INTERPRETERS:
-            flag = next((word for word in arguments[:-1] if re.fullmatch(r"-\w*[ce]", word)), None)
-            operands = [word for word in arguments if not word.startswith("-")]
-            if flag and program in _SHELLS and flag.endswith("c"):
-                self.script(arguments[arguments.index(flag) + 1], folder, call, decides=decides)
-            elif flag and program not in _SHELLS:
-                self._source(arguments[arguments.index(flag) + 1], folder, folder)
-            elif operands:
-                self._file(operands[0], folder, call, decides, shell=program in _SHELLS)
+            self._interpreter(program, arguments, folder, call, decides)
         elif "/" in first and not re.search(r"(venv|env|node_modules)/\.?bin/", first):
             self._file(first, folder, call, decides)
         if program in ("make", "gmake"):
@@ -123,6 +116,17 @@ class _Follower:
             if not any(word.startswith(("--doctest", "--cov")) for word in arguments):
                 files = self._paths(folder, (word.partition("::")[0] for word in arguments))
                 self.reach.judges.update(path for path in files if names.is_code(path) and not names.is_test(path))
+
+    def _interpreter(self, program: str, arguments: list[str], folder: str, call: Invocation, decides: bool) -> None:
+        """Follow the code that it is given after `-c` or `-e`, or else its script."""
+        flag = next((word for word in arguments[:-1] if re.fullmatch(r"-\w*[ce]", word)), None)
+        operands = [word for word in arguments if not word.startswith("-")]
+        if flag and program in _SHELLS and flag.endswith("c"):
+            self.script(arguments[arguments.index(flag) + 1], folder, call, decides=decides)
+        elif flag and program not in _SHELLS:
+            self._source(arguments[arguments.index(flag) + 1], folder, folder)
+        elif operands:
+            self._file(operands[0], folder, call, decides, shell=program in _SHELLS)
 
     def _file(self, word: str, folder: str, call: Invocation, decides: bool, *, shell: bool = False) -> None:
         for path in self._paths(folder, [word]):
@@ -153,7 +157,7 @@ class _Follower:
 
     def _make(self, arguments: list[str], folder: str, call: Invocation) -> None:
         options, goals = _split(arguments, ("-C", "--directory", "-f", "--file"))
-        folder = next(iter(self._paths(folder, [options.get("-C") or options.get("--directory") or "."])), folder)
+        folder = self._entered(folder, [options.get("-C") or options.get("--directory") or "."])
         chosen = options.get("-f") or options.get("--file")
         candidates = (
             path for name in ([chosen] if chosen else makefiles.NAMES) for path in self._paths(folder, [name])
@@ -179,7 +183,7 @@ class _Follower:
 
     def _package(self, arguments: list[str], folder: str, call: Invocation) -> None:
         options, operands = _split(arguments, ("--prefix", "-C", "--cwd", "-w", "--workspace"))
-        folder = next(iter(self._paths(folder, options.values())), folder)
+        folder = self._entered(folder, options.values())
         name = next((word for word in operands if word not in ("run", "run-script")), "")
         name = "test" if name == "t" else name
         path = posixpath.join(folder, "package.json")
@@ -193,6 +197,10 @@ class _Follower:
         paths = self._paths(folder, found)
         self.reach.named |= paths
         self.reach.judges.update(path for path in paths if names.sounds_like_answer(path) and not probed)
+
+    def _entered(self, folder: str, found: Iterable[str]) -> str:
+        """Where a change of folder leads. One that cannot be followed is ignored."""
+        return next(iter(self._paths(folder, found)), folder)
 
     def _paths(self, folder: str, found: Iterable[str]) -> set[str]:
         plain = (word for word in found if word and len(word) < 1024 and not re.search(r"[$\n]", word))
