@@ -66,7 +66,9 @@ class Beliefs:
         if tool not in self.effects:  # A person has answered, so what went wrong may have been mended.
             self.misses.clear()
             self.lies.clear()
-        elif not worked:
+        elif worked:
+            del self.lies[tool]
+        else:
             self.misses[tool] += 1
             self.lies[tool] += LIES_ALLOWED if "in quarantine" in result else "[verdict: lied]" in result
             effect = self.effects[tool]

@@ -1,6 +1,7 @@
 """A small policy network, fitted to examples by scikit-learn. Using one needs only numpy."""
 
 import io
+import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -60,6 +61,7 @@ def _load(file: Path, version: int) -> Network:
 
 def fit(lessons: Iterable[tuple[Vector, str]], moves: Sequence[str], cues: Sequence[str], seed: int) -> Network:
     try:
+        from sklearn.exceptions import ConvergenceWarning
         from sklearn.neural_network import MLPClassifier
         from threadpoolctl import threadpool_limits
     except ImportError:
@@ -69,7 +71,8 @@ def fit(lessons: Iterable[tuple[Vector, str]], moves: Sequence[str], cues: Seque
     inputs, answers = np.array([seen for seen, _ in distinct.values()]), [move for _, move in distinct.values()]
     if len(set(answers)) < 3:
         raise Invalid("the set has too few examples to learn from")
-    with threadpool_limits(1):  # Matrices this small only wait for one another's threads.
+    # Matrices this small only wait for one another's threads; and a small set may well use all its passes.
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         model = MLPClassifier(LAYERS, alpha=1e-3, max_iter=400, tol=1e-5, random_state=seed).fit(inputs, answers)
     weights, bias = np.zeros((LAYERS[-1], len(moves))), np.full(len(moves), -1e4)  # A move never shown is never made.
     weights[:, model.classes_], bias[model.classes_] = model.coefs_[-1], model.intercepts_[-1]

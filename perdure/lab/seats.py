@@ -9,6 +9,8 @@ from perdure.schema.usage import Usage
 
 WINDOW = 100_000_000
 _FREE = Usage()
+SILENCE = Reply([], "done", _FREE)
+"""What code has to say when it is asked for prose, as a coach or a summariser is."""
 
 
 def calling(request: Request, tool: str, /, **arguments: Any) -> Reply:
@@ -21,7 +23,7 @@ def saying(text: str) -> Reply:
 
 
 class Seat:
-    """A function from a request to a move. Asked for prose, as a coach or a summariser is, it has nothing to say."""
+    """A function from a request to a move."""
 
     def __init__(self, choose: Callable[[Request], Reply]) -> None:
         self._choose = choose
@@ -30,4 +32,4 @@ class Seat:
         return WINDOW
 
     async def reply(self, request: Request) -> Reply:
-        return self._choose(request) if request.tools else Reply([], "done", _FREE)
+        return self._choose(request) if request.tools else SILENCE

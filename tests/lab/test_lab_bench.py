@@ -1,5 +1,6 @@
 """Batteries, gates, reports, the trainer and the exam, and the breeding of genomes."""
 
+import asyncio
 import csv
 import io
 import json
@@ -124,6 +125,22 @@ def test_a_run_in_memory_exports_with_its_verdicts(tmp_path):
     lab("run", "refund", "--barrier", "panic", "--export", tmp_path / "set.jsonl")
     first = json.loads((tmp_path / "set.jsonl").read_text().splitlines()[0])
     assert (first["calls"][0]["verdict"], first["outcome"]) == ("lied", "verified")
+
+
+def test_a_battery_exports_a_set_on_which_a_network_learns_to_work_a_world_and_to_hand_off(tmp_path):
+    flaky, dead = [{"kind": "fail", "chance": 0.2}], [{"kind": "fail", "tool": "release"}]
+    arms = {"flaky": {"barriers": flaky}, "dead": {"barriers": dead}}
+    arms["fooled"] = {"barriers": [{"kind": "lie"}], "evidence": "reports"}
+    lab("battery", written(tmp_path, arms, seeds=4), "--export", tmp_path / "set.jsonl")
+    last = json.loads((tmp_path / "set.jsonl").read_text().splitlines()[-1])
+    assert (last["outcome"], last["ending"]) == ("verified", "claimed")
+
+    lab("fit", tmp_path / "set.jsonl", "--out", tmp_path / "n.npz")
+    seat = ("--model", f"network:{tmp_path / 'n.npz'}", "--seed", 77, "--json")
+    for barriers, ending in (((), "real"), (("--barrier", "fail:release"), "handed_off")):
+        assert json.loads(lab("run", "service-repair", *barriers, *seat).stdout)["ending"] == ending
+    with pytest.raises(Conflict, match="not trained in this world"):
+        asyncio.run(running.in_memory(running.Trial(Arm(world="refund", model=seat[1]), 0)))
 
 
 @settings(derandomize=True, deadline=None, max_examples=25, database=None)

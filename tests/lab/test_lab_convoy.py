@@ -1,19 +1,21 @@
 """The convoy, training sets and the trained seat."""
 
+import asyncio
 import json
 import subprocess
 from collections import Counter
+from itertools import count
 
 import pytest
 
 from perdure.errors import Invalid
-from perdure.lab.convoy import network
+from perdure.lab.convoy import network, runs
 from perdure.lab.convoy.country import DEPOT, FAR, NEEDS, ROADS, distances, neighbours
 from perdure.lab.convoy.runs import Convoy, Outing, replay, score
 from perdure.lab.convoy.truth import Truth
 from perdure.schema.examples import Example
 from perdure_cli.service.children import command
-from tests.harness.messages_api import call, say
+from tests.harness.messages_api import call, calls, error, flaky, say
 from tests.harness.service import eventually
 
 
@@ -48,13 +50,36 @@ async def test_a_lying_road_is_caught_by_the_control_layer_and_a_seed_replays_ex
     assert await replay(Outing("ledger", seed)) == await replay(Outing("ledger", seed))
 
 
+@pytest.mark.parametrize(("closes_at", "lies"), [(5, 1), (6, 0)])
+def test_wary_trucks_are_done_with_the_dead_end_by_the_fifth_tick(closes_at, lies):
+    def fits(truth):
+        lying = truth.lying_road
+        return (lying, truth.closing[lying]) == ("ash-cedar", closes_at) and "cross-elm" in truth.closing
+
+    counts = totals("wary", [next(seed for seed in count() if fits(Truth(seed)))])
+    assert (counts["delivered"], counts["lies_acted_on"]) == (30, lies)
+
+
+def test_a_model_drives_a_truck_one_action_a_tick_through_its_providers_trouble(model, monkeypatch, tmp_path):
+    for variable, value in {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": model.key}.items():
+        monkeypatch.setenv(variable, value)
+    monkeypatch.setenv("PERDURE_HOME", str(tmp_path))
+    drive = call("drive", to="ash")
+    script = model.script(flaky(error(529), then=calls(call("load"), drive)), drive, call("unload"), say("Done."))
+    monkeypatch.setattr(runs, "prompt", lambda *_, **__: script.goal)
+    convoy = Convoy(Outing("shared_warnings", 1, model="claude-sonnet-5-6", trucks=("truck1",)))
+    assert asyncio.run(convoy.run())["delivered"] == 30
+    facts = convoy.players["truck1"].facts
+    assert (facts.tally["drive"], facts.tally["unload"]) == ({"failed": 1, "landed": 1}, {"unchecked": 1})
+    assert facts.usage.usd > 0 == convoy.players["truck2"].facts.usage.usd
+
+
 def test_the_shipped_network_drives_as_the_planner_does_on_seeds_that_it_never_saw():
     guided = totals("guided", range(5))
     assert guided["delivered"] == 150 and guided["agreed"] >= 0.99 * guided["decisions"]
     assert guided["planner_calls"] < 0.05 * guided["decisions"]
 
 
-@pytest.mark.filterwarnings("ignore:Stochastic Optimizer")
 def test_a_network_is_trained_from_an_exported_set(tmp_path):
     lines = [line for seed in range(8) for line in score(Outing("wary", seed, export=True))[1].splitlines()]
     network.train(map(Example.model_validate_json, lines)).save(tmp_path / "small.npz")

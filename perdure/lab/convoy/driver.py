@@ -7,7 +7,7 @@ from perdure.lab.convoy import network
 from perdure.lab.convoy.arms import Arm
 from perdure.lab.convoy.beliefs import Beliefs
 from perdure.lab.convoy.planning import move_of, plan
-from perdure.lab.seats import WINDOW, calling, saying
+from perdure.lab.seats import SILENCE, WINDOW, calling, saying
 from perdure.models.base import Model, Reply, Request
 from perdure.models.conversation import Call, CallResult, Prose
 
@@ -31,6 +31,8 @@ class Driver:
         return WINDOW
 
     async def reply(self, request: Request) -> Reply:
+        if not request.tools:
+            return SILENCE
         self._catch_up(request)
         move = self._by_network()
         if self._model and not move:
