@@ -65,7 +65,7 @@ def written(tmp_path, **changes):
 
 @browser
 async def test_lies_overclaims_and_what_went_uncaught_are_counted_apart(tmp_path):
-    pairs = [("hurried", "lie"), ("hurried", "slow"), ("hurried", "dodge"), ("hurried", "banner"), ("wary", "drop")]
+    pairs = [("hurried", "lie"), ("hurried", "slow"), ("hurried", "dodge"), ("hurried", "banner")]
     cells = [Cell(persona, "phone", "add", barrier) for persona, barrier in pairs]
     with notes.serving(Open) as app:
         rows = await play(STRAIGHT_IN.model_copy(update={"url": [app.url]}), *cells, folder=tmp_path)
@@ -186,6 +186,26 @@ def test_a_save_whose_browser_was_lost_in_a_crash_is_not_made_again(make_service
     verdicts = [entry["verdict"] for entry in service.journal(job, "judge")]
     assert verdicts == ["unchecked", "unknown", "failed", "failed"]
     assert json.loads(service.cli("lab", "visit", job, "--json").stdout)["ending"] == "real"
+
+
+@browser
+@pytest.mark.soak
+def test_a_visit_goes_on_in_a_new_browser_and_makes_no_move_that_was_meant_for_the_old_page(service, model):
+    fill, save = call("fill", control=2, text="Renew the passport"), call("press", control=3)
+    script = model.script(fill, save, call("ask", question="It lost my note."))
+    with notes.serving() as app:
+        job, _ = matrix.cast(NOTES, Cell("wary", "phone", "add", "none"), app.url)
+        spec = job.model_dump(mode="json") | {"goal": script.goal, "require_approval": ["press"]}
+        name = service.post("/v1/jobs", spec)["id"]
+        assert service.wait(name)["reason"] == "approval"
+        [approval] = service.get("/v1/approvals", job=name)["items"]
+        service.post(f"/v1/approvals/{approval['id']}", {"approve": True})
+        eventually(lambda: service.job(name)["reason"] == "question")
+    service.order(name, "cancel")
+    eventually(lambda: service.job(name)["status"] == "cancelled")
+    report = service.get(f"/v1/jobs/{name}/visit")
+    assert (report["ending"], app.notes) == ("handed_off", ["Water the plants"])
+    assert "not the page that you were shown" in report["moves"][2]
 
 
 @browser

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from api.console.rendering import page
 from api.parameters import IdFilter
-from api.routes.convoy import replay_convoy
+from api.routes.lab_runs import replay_convoy
 from api.service import Reader
 from perdure.lab.convoy.arms import ARMS
 from perdure.lab.convoy.country import ROADS

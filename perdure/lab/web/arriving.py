@@ -24,8 +24,9 @@ async def visiting(run: Run, spec: VisitSpec) -> AsyncIterator[None]:
                 run.surroundings = visit = await _arrive(browser, run, spec)
             try:
                 yield
-            except Halt:
-                await visit.leave()
+            except Halt as halt:
+                if halt.standing.status not in ("cancelled", "failed"):  # These must hold even if the app is down.
+                    await visit.leave()
                 raise
     except (Error, TimeoutError, Invalid) as error:
         if run.runtime.draining.is_set():  # The signal that stops a worker may reach its browser too.
