@@ -6,6 +6,7 @@ import random
 import re
 import tempfile
 from pathlib import Path
+from urllib.parse import urljoin
 
 import requests
 import schemathesis
@@ -34,6 +35,12 @@ PLAUSIBLE = {
     "cron": "0 8 1 1 *",
 }
 """Names that must exist. Most texts in these fields are replaced."""
+FOLLOW_UPS = {
+    "PUT /v1/schedules/{name}": "/v1/schedules/{name}/pause",
+    "POST /v1/evolutions": "/v1/evolutions/{id}/stop",
+    "POST /v1/stop-all": "/v1/hooks/called/resume",
+}
+"""What would go on making jobs is stopped, and the hook that is called stays open."""
 
 chance = random.Random(1)
 
@@ -56,8 +63,8 @@ def tamed(value, field=""):
 def before_call(context, case, kwargs):
     operation = case.operation.definition.raw["operationId"]
     ids = SETUP["ids"] | SETUP["ids_for"].get(operation, {})
-    linked = case.meta and case.meta.phase.name == "stateful"
-    if operation == "follow_journal" or (not linked and chance.random() < MOSTLY):  # A live job's stream has no end.
+    share = 0.5 if case.meta and case.meta.phase.name == "stateful" else MOSTLY  # There, ids also come by links.
+    if operation == "follow_journal" or chance.random() < share:  # A live job's stream has no end.
         for segment, name in re.findall(r"([\w-]+)/\{(\w+)\}", case.path):
             if segment in ids:
                 case.path_parameters[name] = chance.choice(ids[segment])
@@ -82,8 +89,7 @@ def after_call(context, case, response):
     with Path(SETUP["answers"]).open("a") as answers:
         if case.method == case.operation.method.upper():
             print(json.dumps([case.operation.label, response.status_code]), file=answers)
-    # What would go on making jobs is stopped, or it would take the machine.
-    stop = {"PUT /v1/schedules/{name}": "/pause", "POST /v1/evolutions": "/{id}/stop"}.get(case.operation.label)
-    if stop and response.status_code < 300:
-        authorization = {"Authorization": response.request.headers["Authorization"]}
-        requests.post(response.request.url.partition("?")[0] + stop.format(**response.json()), headers=authorization)
+    follow_up = FOLLOW_UPS.get(case.operation.label)
+    if follow_up and response.status_code < 300:
+        url = urljoin(response.request.url, follow_up.format(**response.json()))
+        requests.post(url, headers={"Authorization": f"Bearer {SETUP['token']}"})

@@ -8,6 +8,7 @@ from tests.harness.messages_api import call, say
 NAMED = ("collection", "schedule", "notifier", "secret", "hook")
 SPARES = [f"spare{number}" for number in range(3)]
 TOOL = {"description": "A slug.", "source": SLUG, "tests": [{"arguments": {"title": "A b"}, "expected": "a-b"}]}
+TEAM = {"members": ["fuzzed", "writer"], "company": None, "job": {"goal": "Look"}}
 WORLD = {"name": "switch", "task": "Switch it on.", "goal": "on", "tools": {"flip": {"gives": "on"}}}
 EVOLUTION = {"situations": [{"world": WORLD}], "limits": {"regulators": ["colony"]}}
 EVOLUTION |= {"model": "planner", "population": 4, "generations": 1, "seeds": 1}
@@ -29,7 +30,7 @@ def make_subjects(service, model, receiver):
     service.post("/v1/agents", {"name": "fuzzed", "agent": {}, **learned})
     for _ in range(2):
         service.put("/v1/agents/fuzzed/tools/slug", TOOL)
-    hook = service.put("/v1/hooks/kept", {"job": {"goal": "Look"}, "auth": "bearer"})
+    hook = service.put("/v1/hooks/called", {"job": {"goal": "Look"}, "auth": "bearer"})
     for name in ("kept", *SPARES):
         service.put(f"/v1/collections/{name}", {})
         service.put(f"/v1/schedules/{name}", {"cron": "0 8 1 1 *", "job": {"goal": "Look"}})
@@ -58,7 +59,7 @@ def make_subjects(service, model, receiver):
         "url": receiver.url,
         "source": SLUG,
         "hook_secret": hook["secret"],
-        "bodies": {"add_tool": TOOL, "start_evolution": EVOLUTION, "rewind_job": {"cycle": 1}},
+        "bodies": {"start_team": TEAM, "add_tool": TOOL, "start_evolution": EVOLUTION, "rewind_job": {"cycle": 1}},
         "ids": {
             **{f"{kind}s": ["kept"] for kind in NAMED},
             "memories": ["kept"],
@@ -84,6 +85,7 @@ def make_subjects(service, model, receiver):
             **{name: {"jobs": [fork]} for name in ("merge_job", "follow_journal")},
             **{f"delete_{kind}": {f"{kind}s": SPARES} for kind in NAMED},
             **{f"forget_{owner}_memory": {"memories": SPARES} for owner in ("agent", "collection")},
+            "call_hook": {"hooks": ["called"]},
             "revoke_token": {"tokens": SPARES},
             "delete_job": {"jobs": ended[1:]},
             "delete_skill": {"skills": [spare_skill]},
