@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from perdure.cycle import fallback
+from perdure.control import fallback
 from perdure.journal.entries import Fallback
 from perdure.run import now
 from tests.harness.messages_api import call, calls, error, held, say
