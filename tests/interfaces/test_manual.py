@@ -3,12 +3,23 @@
 import re
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 import typer
+from pydantic import TypeAdapter
 
 from docs import generate, schema
+from perdure.documents import PARSERS
+from perdure.lab.bench import battery
+from perdure.lab.web.adapter import Adapter
+from perdure.models.scripted import ScriptedReply
+from perdure.schema.agents import AgentSpec
+from perdure.schema.jobs import JobSpec
+from perdure.schema.teams import Company
+from perdure.schema.worlds import World
+from perdure.settings import Settings
 from perdure_cli.main import app
 from tests.harness.messages_api import call, say
 
@@ -55,6 +66,25 @@ def test_every_command_and_option_that_is_shown_exists():
                 )
 
 
+def test_every_file_that_is_shown_is_one_that_perdure_accepts(tmp_path):
+    kinds = TypeAdapter(JobSpec | AgentSpec | Settings | World | Adapter | Company | list[ScriptedReply])
+    # What the commands and the role's loader resolve or take out first.
+    taken = {"api.md": "workspace", "roles.md": "description", "teams.md": "strategy"}
+    for page in PAGES:
+        for language in ("toml", "yaml"):
+            for text in blocks(page, language):
+                shown = PARSERS[f".{language}"](text)
+                if "hypotheses" in shown:
+                    (file := tmp_path / f"shown.{language}").write_text(text)
+                    assert battery.read(str(file)).arms
+                    continue
+                if page.name in taken:
+                    del shown[taken[page.name]]
+                if page.name in ("lab.md", "web-worlds.md", "convoy.md"):  # These are named after their files.
+                    shown = {"name": "shown"} | shown
+                assert kinds.validate_python(shown), f"{page.name}: {text}"
+
+
 @pytest.fixture
 def any_goal(model):
     model.untagged = model.script(call("write", path="out.md", content="A haiku."), say("Written."))
@@ -65,6 +95,15 @@ def any_goal(model):
 def test_the_python_example_runs(service, any_goal):
     (example,) = blocks("docs/api.md", "python")
     assert subprocess.check_output([sys.executable, "-c", example], env=service.env, text=True).endswith("verified\n")
+
+
+@pytest.mark.parametrize(("page", "printed"), [("docs/chat.md", "Written."), ("docs/memory.md", "kayak")])
+def test_a_fragment_of_python_runs(service, any_goal, tmp_path, page, printed):
+    fragment = blocks(page, "python")[0].replace('"default"', repr(service.agent()))
+    body = textwrap.indent(f"{fragment}print(locals().get('best'))", " " * 8)
+    program = f"async def main():\n    async with Client() as client:\n{body}\nasyncio.run(main())"
+    command = [sys.executable, "-c", f"import asyncio\nfrom perdure import Client\n{program}"]
+    assert printed in subprocess.check_output(command, env=service.env, cwd=tmp_path, text=True)
 
 
 def test_the_tutorial_runs_as_written(service, tmp_path):
