@@ -14,6 +14,7 @@ from perdure.store import Database, changes, jobs
 GATHER_SECONDS = 0.1
 """However fast a job runs, it is read at most once in this time."""
 LOOK_AGAIN_SECONDS = 5
+WORDINGS_KEPT = 8
 _LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
 """Not line breaks in JSON or in an event stream, but many readers take them for such."""
 
@@ -27,6 +28,8 @@ def event(kind: str, json: str, seq: int | None = None) -> bytes:
 
 
 class _Feed:
+    """What the viewers of one job share: its journal's length, the draft being written, and the latest wordings."""
+
     def __init__(self) -> None:
         self.viewers = self.draft_viewers = self.length = 0
         self.final = self.lost = False
@@ -60,7 +63,7 @@ class Feeds:
                 moved = feed.moved
                 if after < feed.length:
                     if (key := (style, after)) not in feed.worded:
-                        if len(feed.worded) >= 8:
+                        if len(feed.worded) >= WORDINGS_KEPT:
                             del feed.worded[next(iter(feed.worded))]
                         feed.worded[key] = asyncio.create_task(word(after, feed.length))
                     try:
@@ -132,6 +135,7 @@ class Feeds:
             feed.move()
 
     async def _announce(self, job: str, feed: _Feed) -> None:
+        """Tell the job's worker that it has viewers. A `!` after the id asks for the draft from its start."""
         if feed.draft_viewers:
             word, feed.wants_draft = job + "!" * feed.wants_draft, False
             await changes.notify(self._database, VIEWERS, [word])

@@ -1,12 +1,11 @@
 """`perdure secret`, `token`, `audit` and `open`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from perdure.text import clean
-from perdure_cli.common import AsJson, as_json, listing, remark, say, subcommands, with_client
+from perdure_cli.common import AsJson, as_json, listing, read_hidden, remark, say, say_deleted, subcommands, with_client
 
 if TYPE_CHECKING:
     from perdure.client import Client
@@ -18,8 +17,8 @@ token = subcommands("token", "Make and revoke API tokens.")
 @secret.command("set")
 def set_secret(name: str, json: AsJson = False) -> None:
     """Store a secret, read from a prompt or standard input so that it stays out of your shell's history."""
-    value = typer.prompt("Value", hide_input=True) if sys.stdin.isatty() else sys.stdin.read().rstrip("\r\n")
-    stored = with_client(lambda client: client.secrets.put(name, clean(value.removeprefix("\ufeff"))), starts_work=True)
+    value = clean(read_hidden("Value"))
+    stored = with_client(lambda client: client.secrets.put(name, value), starts_work=True)
     grants = f"`perdure run --secret {name}` or `perdure agent set AGENT --secret {name}`"
     print(as_json(stored) if json else f"Stored {name}. Grant it with {grants}.")
 
@@ -36,10 +35,10 @@ def list_secrets(json: AsJson = False) -> None:
 
 
 @secret.command()
-def delete(name: str) -> None:
+def delete(name: str, json: AsJson = False) -> None:
     """Delete a secret. Commands that start from now on do not get it."""
     with_client(lambda client: client.secrets.delete(name))
-    print(f"Deleted {name}.")
+    say_deleted(name, json)
 
 
 @token.command()
@@ -65,10 +64,10 @@ def list_tokens(json: AsJson = False) -> None:
 
 
 @token.command()
-def revoke(name: str) -> None:
+def revoke(name: str, json: AsJson = False) -> None:
     """Revoke a token, from its next request on."""
     with_client(lambda client: client.tokens.revoke(name))
-    print(f"Revoked {name}.")
+    say(as_json({"revoked": name}) if json else f"Revoked {name}.")
 
 
 def audit(subject: Annotated[str | None, typer.Argument(help="Only what concerns this job or agent.")] = None) -> None:

@@ -1,4 +1,4 @@
-"""What the commands share: their usual parameters, a client, and printing."""
+"""What the commands share: their usual parameters, a client, input and printing."""
 
 import json
 import sys
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from perdure.errors import Invalid
 from perdure.text import printable, shorten
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 M = TypeVar("M", bound="BaseModel")
+
+LONGEST_INPUT = 4_000_000
+"""Bytes."""
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
@@ -53,6 +57,21 @@ def with_client(work: Callable[["Client"], Awaitable[T]], *, starts_work: bool =
     return asyncio.run(session())
 
 
+def read_input() -> str:
+    data = sys.stdin.buffer.read(LONGEST_INPUT + 1)
+    if len(data) > LONGEST_INPUT:
+        raise Invalid(f"the input is longer than {LONGEST_INPUT:,} bytes")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise Invalid("the input is not UTF-8 text") from None
+
+
+def read_hidden(label: str) -> str:
+    """From a prompt or a pipe, so that it stays out of the shell's history."""
+    return str(typer.prompt(label, hide_input=True)) if sys.stdin.isatty() else read_input().rstrip("\r\n")
+
+
 def say(text: str) -> None:
     print(printable(text), flush=True)
 
@@ -67,6 +86,10 @@ def as_json(value: Any, indent: int | None = 2) -> str:
     from pydantic_core import to_jsonable_python
 
     return json.dumps(to_jsonable_python(value), indent=indent)
+
+
+def say_deleted(name: str | int, json: bool) -> None:
+    say(as_json({"deleted": name}) if json else f"Deleted {name}.")
 
 
 def as_yaml(fields: dict[str, Any]) -> str:

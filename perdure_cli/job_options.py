@@ -40,6 +40,8 @@ def relative_to(file: Path, job: dict[str, Any]) -> dict[str, Any]:
         job["workspace"] = str((file.parent / Path(job["workspace"]).expanduser()).resolve())
     if "model" in job:
         job["model"] = anchored(job["model"], file.parent)
+    if isinstance(job.get("fallback"), list):
+        job["fallback"] = [anchored(name, file.parent) for name in job["fallback"]]
     return job
 
 

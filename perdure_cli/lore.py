@@ -45,7 +45,7 @@ def list_lore(
 
 
 @group.command()
-def remove(rule: int) -> None:
+def remove(rule: int, json: AsJson = False) -> None:
     """Remove a rule."""
     with_client(lambda client: client.lore.remove(rule))
-    say(f"Rule {rule} is removed.")
+    say(as_json({"deleted": rule}) if json else f"Rule {rule} is removed.")

@@ -1,12 +1,11 @@
 """`perdure query`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from perdure.text import shorten
-from perdure_cli.common import AsJson, as_json, remark, table, with_client
+from perdure_cli.common import AsJson, as_json, read_input, remark, table, with_client
 
 WIDEST = 120
 
@@ -20,7 +19,7 @@ def query(
     """Ask in SQL, of v_jobs, v_journal, v_verdicts, v_memories, v_lineage and v_agents."""
     from json import dumps
 
-    text = sys.stdin.read() if sql == "-" else sql
+    text = read_input() if sql == "-" else sql
     answer = with_client(lambda client: client.query(text, limit=limit, seconds=seconds))
     if json:
         print(as_json(answer))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from perdure.errors import Invalid
-from perdure_cli.common import AsJson, as_json, as_yaml, listing, say, subcommands, with_client
+from perdure_cli.common import AsJson, as_json, as_yaml, listing, say, say_deleted, subcommands, with_client
 from perdure_cli.job_options import JobOptions, given, with_job_options, with_this_shell
 from perdure_cli.jobs import Watch, watch
 
@@ -154,10 +154,10 @@ def resume(name: str, json: AsJson = False) -> None:
 
 
 @group.command()
-def delete(name: str) -> None:
+def delete(name: str, json: AsJson = False) -> None:
     """Delete a schedule and its history. Its jobs stay."""
     with_client(lambda client: client.schedules.delete(name))
-    print(f"Deleted {name}.")
+    say_deleted(name, json)
 
 
 def _tell(schedule: "Schedule", json: bool) -> None:

@@ -92,10 +92,10 @@ def ledger(team: TeamId, json: AsJson = False) -> None:
 
 
 @group.command()
-def revoke(agent: str) -> None:
+def revoke(agent: str, json: AsJson = False) -> None:
     """Revoke the key with which an agent signs."""
     with_client(lambda client: client.teams.revoke_key(agent))
-    say(f"The key of {agent} is revoked.")
+    say(as_json({"revoked": agent}) if json else f"The key of {agent} is revoked.")
 
 
 @group.command()

@@ -1,12 +1,11 @@
 """`perdure hook` and `perdure notifier`."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from perdure.errors import Invalid
-from perdure_cli.common import AsJson, as_json, listing, remark, say, subcommands, with_client
+from perdure_cli.common import AsJson, as_json, listing, read_hidden, remark, say, say_deleted, subcommands, with_client
 from perdure_cli.job_options import JobOptions, Many, given, with_job_options, with_this_shell
 
 if TYPE_CHECKING:
@@ -59,22 +58,24 @@ def list_hooks(json: AsJson = False) -> None:
 
 
 @hook.command()
-def pause(name: str) -> None:
+def pause(name: str, json: AsJson = False) -> None:
     """Refuse a hook's calls."""
-    print(f"Hook {with_client(lambda client: client.hooks.pause(name)).name} is paused.")
+    paused = with_client(lambda client: client.hooks.pause(name))
+    say(as_json(paused) if json else f"Hook {name} is paused.")
 
 
 @hook.command()
-def resume(name: str) -> None:
+def resume(name: str, json: AsJson = False) -> None:
     """Accept a hook's calls again."""
-    print(f"Hook {with_client(lambda client: client.hooks.resume(name), starts_work=True).name} is resumed.")
+    resumed = with_client(lambda client: client.hooks.resume(name), starts_work=True)
+    say(as_json(resumed) if json else f"Hook {name} is resumed.")
 
 
 @hook.command("delete")
-def delete_hook(name: str) -> None:
+def delete_hook(name: str, json: AsJson = False) -> None:
     """Delete a hook. Making it again gives a new secret."""
     with_client(lambda client: client.hooks.delete(name))
-    print(f"Deleted {name}.")
+    say_deleted(name, json)
 
 
 @notifier.command("set")
@@ -87,8 +88,7 @@ def set_notifier(
     json: AsJson = False,
 ) -> None:
     """Make a notifier and print the secret that it signs with, this once; or replace one."""
-    url = url or (typer.prompt("URL", hide_input=True) if sys.stdin.isatty() else sys.stdin.read())
-    fields = given(url=url.strip("\ufeff \r\n"), events=event, agent=agent, schedule=schedule)
+    fields = given(url=(url or read_hidden("URL")).strip(), events=event, agent=agent, schedule=schedule)
     made = with_client(lambda client: client.notifiers.put(name, **fields), starts_work=True)
     _announce(made, f"Notifier {name} posts to {made.origin}. Try `perdure notifier test {name}`.", made.secret, json)
 
@@ -158,10 +158,10 @@ def retry(name: str, json: AsJson = False) -> None:
 
 
 @notifier.command("delete")
-def delete_notifier(name: str) -> None:
+def delete_notifier(name: str, json: AsJson = False) -> None:
     """Delete a notifier, with all that it has yet to deliver."""
     with_client(lambda client: client.notifiers.delete(name))
-    print(f"Deleted {name}.")
+    say_deleted(name, json)
 
 
 def _announce(made: object, words: str, secret: str | None, json: bool) -> None:

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from api.console import wording
+from api.console import filters
 from api.service import Caller
 from perdure.checks import describe
 from perdure.journal.momentum import resource
@@ -18,9 +18,9 @@ from perdure.schema.access import SCOPES
 from perdure.text import head_and_tail, printable, shorten
 
 _FILTERS = (
-    *(wording.markdown, wording.headline, wording.tone, wording.standing, wording.counted, wording.relative),
-    *(wording.timing, wording.dollars, wording.compact, wording.as_text, wording.as_json, wording.sentence),
-    *(wording.asks_for, wording.edit_as_diff, wording.diff_lines, describe, resource, shorten, head_and_tail, quote),
+    *(filters.markdown, filters.headline, filters.tone, filters.standing, filters.counted, filters.relative),
+    *(filters.timing, filters.dollars, filters.compact, filters.as_text, filters.as_json, filters.sentence),
+    *(filters.asks_for, filters.edit_as_diff, filters.diff_lines, describe, resource, shorten, head_and_tail, quote),
 )
 
 

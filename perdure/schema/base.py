@@ -11,19 +11,9 @@ from perdure.text import clean_json, shorten
 
 T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
-_KINDS = (
-    "command",
-    "file_exists",
-    "file_contains",
-    "http",
-    "output",
-    "judge",
-    "human",
-    "file",
-    "url",
-    "extension",
-    "world",
-)
+_KINDS = {"command", "file_exists", "file_contains", "http", "output", "judge", "human", "extension", "world"}
+_KINDS |= {"file", "url"}
+"""Of checks, and of senses."""
 
 Clean = BeforeValidator(clean_json)
 Text = Annotated[str, StringConstraints(max_length=1_000_000, pattern=r"\S"), Clean]

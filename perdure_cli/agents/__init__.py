@@ -101,15 +101,17 @@ def show(name: str, json: AsJson = False) -> None:
 
 
 @group.command()
-def pause(name: str) -> None:
+def pause(name: str, json: AsJson = False) -> None:
     """Stop all of an agent's jobs before their next tool, and start no more."""
-    print(f"Agent {with_client(lambda client: client.agents.pause(name)).name} is paused.")
+    paused = with_client(lambda client: client.agents.pause(name))
+    say(as_json(paused) if json else f"Agent {name} is paused.")
 
 
 @group.command()
-def resume(name: str) -> None:
+def resume(name: str, json: AsJson = False) -> None:
     """Let a paused agent's jobs go on."""
-    print(f"Agent {with_client(lambda client: client.agents.resume(name), starts_work=True).name} is resumed.")
+    resumed = with_client(lambda client: client.agents.resume(name), starts_work=True)
+    say(as_json(resumed) if json else f"Agent {name} is resumed.")
 
 
 group.command()(bundles.export)

@@ -121,12 +121,14 @@ def note(
     point: Point,
     text: Annotated[str | None, typer.Argument()] = None,
     label: Annotated[str | None, typer.Option(help="A name for the point.")] = None,
+    json: AsJson = False,
 ) -> None:
     """Label a point, or write a note on it."""
     job, cycle = _split(point, None)
     if isinstance(cycle, str):
         raise Invalid("name the cycle by its number")
-    say(f"Noted at {job}@{with_client(lambda client: client.branches.note(job, cycle, label=label, text=text)).cycle}.")
+    noted = with_client(lambda client: client.branches.note(job, cycle, label=label, text=text))
+    say(as_json(noted) if json else f"Noted at {job}@{noted.cycle}.")
 
 
 def verify(job: Annotated[str | None, typer.Argument(help="Only this job.")] = None, json: AsJson = False) -> None:

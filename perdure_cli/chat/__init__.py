@@ -12,14 +12,12 @@ import typer
 
 from perdure.errors import Invalid
 from perdure.models.names import anchored
-from perdure_cli.common import AsJson, remark, with_client
+from perdure_cli.common import AsJson, read_input, remark, with_client
 from perdure_cli.job_options import AgentName, Approvals, Many, ModelName, Network, Secrets, Usd, given
 
 if TYPE_CHECKING:
     from perdure.client import Client
 
-LONGEST_INPUT = 4_000_000
-"""Bytes."""
 SILENCE_SECONDS = 3
 
 
@@ -49,7 +47,7 @@ def chat(
     once = once or events or not (sys.stdin.isatty() and sys.stdout.isatty())
     typed = "" if words == ["-"] else " ".join(words)
     wants_input = words == ["-"] or (not sys.stdin.isatty() and (not typed or _is_pipe_or_file()))
-    message = "\n\n".join(filter(None, (typed, _read_input() if wants_input else "")))
+    message = "\n\n".join(filter(None, (typed, _piped() if wants_input else "")))
     if once and not message.strip():
         raise Invalid('give a message, as in: perdure chat -p "what does this project do?"')
     if resume and new:
@@ -88,13 +86,7 @@ def _is_pipe_or_file() -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
-def _read_input() -> str:
+def _piped() -> str:
     if not sys.stdin.isatty() and not select.select([sys.stdin], [], [], SILENCE_SECONDS)[0]:
         remark("Waiting for the piped input to end. If there is none to come, add `< /dev/null`.")
-    data = sys.stdin.buffer.read(LONGEST_INPUT + 1)
-    if len(data) > LONGEST_INPUT:
-        raise Invalid(f"the input is longer than {LONGEST_INPUT:,} bytes; put it in a file, and name that")
-    try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n").strip()
-    except UnicodeDecodeError:
-        raise Invalid("the input is not UTF-8 text") from None
+    return read_input().replace("\r\n", "\n").strip()

@@ -90,3 +90,10 @@ def test_status_never_sends_the_homes_token_to_another_service(service):
     with Receiver() as other:
         asked = service.cli("status", env={"PERDURE_URL": other.url})
     assert asked.returncode == 1 and "set PERDURE_TOKEN" in asked.stderr
+
+
+def test_piped_text_may_have_a_bom_but_must_be_utf8(service):
+    assert json.loads(service.cli("query", "-", "--json", input="\ufeffSELECT 1\r\n").stdout)["rows"] == [[1]]
+    line = [sys.executable, "-m", "perdure_cli", "secret", "set", "LATIN"]
+    refused = subprocess.run(line, input="contraseña".encode("latin-1"), env=service.env, capture_output=True)
+    assert refused.returncode == 64 and b"not UTF-8" in refused.stderr

@@ -1,4 +1,4 @@
-"""How values read on a page. Only `markdown` makes HTML."""
+"""The templates' filters: how values read on a page. Only `markdown` makes HTML."""
 
 import difflib
 import json
