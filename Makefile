@@ -25,7 +25,7 @@ chaos: .venv/.installed-dev  ## 50 jobs under 200 faults. SEED=2 gives other fau
 fuzz: .venv/.installed-dev  ## Generated requests to every route of a throwaway service. SEED=2 gives others.
 	$(BIN)/uv venv -q --allow-existing .venv/fuzz
 	$(BIN)/uv pip install -q -p .venv/fuzz 'schemathesis>=4.32,<5'
-	$(BIN)/python -m tests.fuzz .venv/fuzz/bin/schemathesis --max-examples 25 --max-time 600 --seed $(or $(SEED),1)
+	$(BIN)/python -m tests.fuzz .venv/fuzz/bin/schemathesis --max-examples 30 --seed $(or $(SEED),1)
 
 fixtures: .venv/.installed-dev  ## Record the histories and the database that later versions must open.
 	$(BIN)/python -m tests.upgrades.record

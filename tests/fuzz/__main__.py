@@ -17,6 +17,8 @@ from tests.harness.service import Service
 from workers.embedded.programs import ensure_programs
 
 CHECKS = "not_a_server_error,response_schema_conformance"
+PASSES = (["--phases", "examples,coverage,fuzzing"], ["--phases", "stateful", "--max-time", "60"])
+"""Without a time of its own, the stateful phase stops after a dozen scenarios."""
 
 
 def main():
@@ -49,7 +51,7 @@ def fuzz(service, setup, command):
     command += ["--checks", CHECKS, "--generation-with-security-parameters", "false", "--request-timeout", "90"]
     command += ["--suppress-health-check", "all", "--continue-on-failure", "--no-shrink", "--warnings", "off"]
     env = {"PATH": os.environ["PATH"], "HOME": str(service.folder)} | hooks
-    failed = subprocess.run(command, cwd=service.folder, env=env).returncode
+    failed = sum(subprocess.run([*command, *phases], cwd=service.folder, env=env).returncode for phases in PASSES)
 
     answered = [json.loads(line) for line in answers.open()]
     paths = service.get("/openapi.json")["paths"]

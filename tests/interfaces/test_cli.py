@@ -9,6 +9,7 @@ import pytest
 from tests.harness.messages_api import call, say
 from tests.harness.projects import UNITTEST, buggy_project
 from tests.harness.receiver import Receiver
+from tests.harness.service import eventually
 
 
 def test_run_works_in_this_folder_and_shows_its_progress(service, model, tmp_path):
@@ -97,3 +98,13 @@ def test_piped_text_may_have_a_bom_but_must_be_utf8(service):
     line = [sys.executable, "-m", "perdure_cli", "secret", "set", "LATIN"]
     refused = subprocess.run(line, input="contraseña".encode("latin-1"), env=service.env, capture_output=True)
     assert refused.returncode == 64 and b"not UTF-8" in refused.stderr
+
+
+def test_approving_by_a_jobs_id_never_guesses_among_several_requests(service, model):
+    tag = model.script(call("bash", command="true")).tag
+    team = {"strategy": "parallel", "members": [service.agent(persona=tag) for _ in range(2)]}
+    job = service.post("/v1/teams", team | {"job": {"goal": "Look", "require_approval": ["bash"]}})["id"]
+    eventually(lambda: len(service.get("/v1/approvals", job=job)["items"]) == 2)
+    refused = service.cli("approve", job)
+    service.order(job, "cancel")
+    assert refused.returncode == 1 and refused.stderr.count("ap_") == 2

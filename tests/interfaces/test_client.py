@@ -1,5 +1,8 @@
 """The Python client."""
 
+import json
+
+import httpx
 import pytest
 
 import perdure
@@ -41,3 +44,21 @@ async def test_errors_are_ours_and_name_the_cause(client, service):
     async with Client(f"http://127.0.0.1:{free_port()}", "any") as lost:
         with pytest.raises(Unavailable, match="perdure up"):
             await lost.workers()
+
+
+async def test_a_job_or_a_fork_whose_answer_is_lost_is_made_once(service, model):
+    made = []
+
+    class LosesEveryOther(httpx.AsyncHTTPTransport):
+        async def handle_async_request(self, request):
+            response = await super().handle_async_request(request)
+            made.append(json.loads(await response.aread())["id"])
+            if len(made) % 2:
+                raise httpx.ReadError("lost")
+            return response
+
+    async with Client(service.url, service.token, transport=LosesEveryOther()) as client:
+        job = await client.submit(model.script(say("Done.")).goal)
+        service.wait(job.id)
+        fork = await client.branches.fork(job.id, paused=True)
+    assert made == [job.id, job.id, fork.id, fork.id]
