@@ -25,7 +25,7 @@ async def one_turn(conversation: Conversation, message: str, typed: str, events:
         raise
     if job.reason == "provider" and not (earlier or job.cycles):  # It has nothing to go on from.
         await conversation.end(job.id)
-        remark(f"{job.detail}\nNothing was done, so the conversation is ended.")
+        remark(f"{job.detail}\nNothing was done, so there is no job to resume: run this command again.")
         return exit_code(job)
     if job.reason != "turn":
         remark("\n".join(summary(job)))
