@@ -1,5 +1,6 @@
 """The keeper's activities: Postgres alone says which workflows should exist, and which should be awake."""
 
+import asyncio
 from collections import defaultdict
 from contextlib import suppress
 from datetime import timedelta
@@ -16,6 +17,8 @@ from perdure.store import Database, access, deletion, evolutions, inbox, queue
 
 BATCH = 200
 LOOK_BACK = timedelta(minutes=2)
+PACE_SECONDS = 0.25
+PACES = 40
 
 
 class KeeperActivities:
@@ -54,7 +57,17 @@ class KeeperActivities:
             await self._chores.sweep()
             for evolution in await evolutions.unfinished(self._database):
                 await self._dispatcher.evolve(evolution)
-            return await self._expire() == BATCH or (len(overdue) == BATCH and len(terminated) < BATCH)
+            if await self._expire() == BATCH:
+                return True
+            return len(overdue) == BATCH and len(terminated) < BATCH and await self._are_being_taken(overdue)
+
+    async def _are_being_taken(self, jobs: list[str]) -> bool:
+        """A backlog is offered only as fast as workers take it. Any faster, and signals would bury the workflows."""
+        for _ in range(PACES):
+            if await queue.count_owed(self._database, jobs) <= len(jobs) / 2:
+                return True
+            await asyncio.sleep(PACE_SECONDS)
+        return False
 
     async def _expire(self) -> int:
         days = self._retention_days

@@ -78,6 +78,12 @@ async def overdue(session: Session, limit: int) -> list[str]:
     return [row["id"] for row in rows]
 
 
+async def count_owed(session: Session, among: Sequence[str]) -> int:
+    """How many of these jobs no worker has taken up since they were offered."""
+    count: int = await session.fetchval("SELECT count(owed_at) FROM jobs WHERE id = ANY($1)", among)
+    return count
+
+
 async def is_piling_up(session: Session, jobs: int) -> bool:
     """Whether this many jobs are owed a wake-up, with no worker anywhere."""
     piling: bool = await session.fetchval(
