@@ -50,8 +50,7 @@ async def measure(model: str, seed: int) -> Counter[str]:
     world = list(SHIPPED)[seed % len(SHIPPED)]
     job = {"goal": "Reach the goal.", "world": world, "barriers": BARRIERS, "seed": seed, "budget": {"cycles": 12}}
     player = rig.enter(JobSpec.model_validate(job), AgentSpec(critic=True, coach=model), seat=narrator)
-    while await player.turn() and player.facts.standing.status == "running":
-        pass
+    await player.finish()
     await rig.models.aclose()
     require_finished(player.facts.standing)
     counts = Counter[str]()

@@ -8,6 +8,7 @@ For a world of your own making, such as one that several agents share, give `ent
 give each player a `turn` between ticks.
 """
 
+import asyncio
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from typing import cast
@@ -30,6 +31,7 @@ from perdure.surroundings import Surroundings
 from perdure.workspace import Workspace
 
 DAWN = datetime(2000, 1, 1, tzinfo=UTC)
+RETRIES = 5
 _SETTINGS = Settings.model_construct(home=NOWHERE, model="planner", embeddings="none")
 
 
@@ -106,6 +108,16 @@ class Player:
 
     async def turn(self) -> bool:
         """One cycle, as a worker would run it. Says whether the job can go on."""
+        await self._attempt()
+        while (standing := self.facts.standing).status == "waiting" and standing.reason == "provider":
+            if len(self.facts.troubles) > RETRIES:
+                return False
+            await asyncio.sleep(pause := max(((standing.until or DAWN) - self._rig.time).total_seconds(), 0))
+            self._rig.tick(pause)
+            await self._attempt()
+        return not self.settled
+
+    async def _attempt(self) -> None:
         token = CLOCK.set(self._clock)
         try:
             await loop.advance(self.run, 0)
@@ -113,7 +125,6 @@ class Player:
                 await loop.verify(self.run)
         finally:
             CLOCK.reset(token)
-        return not self.settled
 
     async def finish(self) -> None:
         while await self.turn():

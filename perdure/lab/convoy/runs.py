@@ -15,14 +15,13 @@ from perdure.lab.convoy.planning import plan
 from perdure.lab.convoy.radio import Radio
 from perdure.lab.convoy.truth import Truth
 from perdure.lab.oracle import ending, require_finished
-from perdure.lab.rig import DAWN, Player, Rig
+from perdure.lab.rig import Rig
 from perdure.lab.training_sets import as_lines
 from perdure.prompts import prompt
 from perdure.schema.convoy import Frame, Replay, TruckView
 from perdure.schema.jobs import Budget, JobSpec
 from perdure.settings import load_settings
 
-RETRIES = 5
 USD = 1
 """Each truck's budget for a run."""
 
@@ -74,7 +73,7 @@ class Convoy:
         fuel, place = truth.trucks[name].fuel, truth.trucks[name].place
         if not player.settled:
             await player.turn()
-            await self._wait_for_provider(player)
+            require_finished(player.facts.standing)
         mind, move = driver.mind, driver.move
         # An action rests on the gauge if the true fuel would have led to another.
         if move and driver.fuel_assumed != fuel and move == plan(mind, driver.fuel_assumed) != plan(mind, fuel):
@@ -83,14 +82,6 @@ class Convoy:
         if here != place and truth.needs.get(here) == 0 and mind.needs[here] and mind.load:
             truth.counts["wasted_trips"] += 1
         self.cabs[name].heartbeat()
-
-    async def _wait_for_provider(self, player: Player) -> None:
-        """A provider's trouble costs the truck no tick."""
-        while (standing := player.facts.standing).status == "waiting" and len(player.facts.troubles) <= RETRIES:
-            await asyncio.sleep(pause := max(((standing.until or DAWN) - self._rig.time).total_seconds(), 0))
-            self._rig.tick(pause)
-            await player.turn()
-        require_finished(standing)
 
     def frame(self) -> Frame:
         truth = self.truth
