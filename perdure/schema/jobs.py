@@ -138,7 +138,9 @@ class JobSpec(Spec):
     """Has a critic weigh what the agent says, even if the agent has none."""
     world: NamedWorld | None = None
     """A simulated world, or the name of one that ships. Its tools replace all others, and its goal is a check."""
-    visit: VisitSpec | None = None
+    # Left out unless given, as any later field must be: idempotency keys hold a hash of what earlier versions wrote,
+    # and a service that has not been restarted refuses what it does not know.
+    visit: VisitSpec | None = Field(default=None, exclude_if=lambda visit: visit is None)
     """A web app to use in a browser, whose tools replace all others. Its data is reset first."""
     barriers: Barriers = []
     """Make tools fail and lie, a world's or the agent's own."""

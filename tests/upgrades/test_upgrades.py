@@ -1,5 +1,7 @@
 """Today's code goes on from what earlier versions left in Temporal and in Postgres."""
 
+import ast
+import hashlib
 import importlib
 import json
 import pkgutil
@@ -13,7 +15,9 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 from temporalio.workflow import NondeterminismError
 
 import workflows
+from perdure.schema.jobs import JobSpec
 from perdure.store import restoring
+from perdure.workspace import runner
 from tests.durability.evidence import broken_chains, in_database, lines, reaches
 from tests.harness.messages_api import MessagesApi
 from tests.upgrades.record import HERE, HOST, reply
@@ -53,6 +57,21 @@ async def test_a_workflow_that_no_longer_matches_its_history_is_caught():
     text = next(text for file in HISTORIES if '"name":"verify"' in (text := file.read_text()))
     with pytest.raises(NondeterminismError):
         await replayer().replay_workflow(history(text.replace('"name":"verify"', '"name":"another"')))
+
+
+def test_a_request_is_written_as_it_was_so_that_its_idempotency_key_still_holds():
+    item = {"title": "One", "checks": [{"kind": "file_exists", "path": "a"}]}
+    spec = JobSpec(goal="Fix it.", checks=[{"kind": "command", "command": "pytest"}], items=[item])
+    written = json.dumps(spec.model_dump(mode="json"), sort_keys=True).encode()
+    assert hashlib.sha256(written).hexdigest() == "81a9c1b63eaf50f46765b470c7ddbab6e7c41d18d6080d45b5a9940c5b85b84f"
+
+
+def test_a_runner_that_outlives_an_upgrade_has_no_module_left_to_find():
+    folder = Path(runner.__file__).parent
+    assert (folder / "get.py").exists()  # Those of 0.1.0 still have this one.
+    for file in folder.rglob("*.py"):
+        imports = [node for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)]
+        assert not any(node.level and node.col_offset for node in imports), file
 
 
 @pytest.mark.parametrize("dump", sorted(HERE.glob("format-*.sql")), ids=lambda dump: dump.stem)

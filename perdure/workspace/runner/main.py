@@ -20,6 +20,7 @@ from .check_sandbox import CheckSandbox, View
 from .claims import Claim
 from .commands import Commands
 from .daemon import detach, ready
+from .get import get
 from .layout import ADMITTED, CLOSED, Layout, Plan, remove
 from .shadow.git import Repository
 from .shadow.merging import merge
@@ -144,8 +145,6 @@ class Runner:
         )
 
     def _on_get(self, url: str, timeout: float) -> dict[str, Any]:
-        from .http_get import get  # Importing TLS takes as long as the rest of the start.
-
         return get(self._plan, url, timeout)
 
     def _park(self) -> None:

@@ -1,10 +1,12 @@
-"""GET a URL from within the job's network, for an `http` check."""
+"""GET a URL from within the job's network, for an `http` check.
+
+A runner outlives an upgrade, so it imports all of its own modules as it starts. Those of 0.1.0 import this one late, by
+this name.
+"""
 
 import base64
 import time
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from typing import Any
-from urllib.parse import quote, urlsplit
 
 from . import Refused
 from .layout import Plan
@@ -14,6 +16,9 @@ LOCAL = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "perdure")
 
 
 def get(plan: Plan, url: str, timeout: float) -> dict[str, Any]:
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection  # As slow as the rest of a runner's start.
+    from urllib.parse import quote, urlsplit
+
     deadline = time.monotonic() + timeout
     try:
         parts = urlsplit(url)
