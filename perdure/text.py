@@ -40,6 +40,10 @@ def shorten(text: str, width: int) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
 def head_and_tail(text: str, limit: int) -> str:
     """Drop the middle of a long text, and say how much went."""
     if len(text) <= limit:

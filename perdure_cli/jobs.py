@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from perdure.models.names import anchored
-from perdure.text import head_and_tail, shorten
+from perdure.text import counted, head_and_tail, shorten
 from perdure_cli.common import AsJson, JobId, as_json, listing, remark, say, with_client
 from perdure_cli.run import until_settled
 from perdure_cli.summary import conclude, state_of, summary
@@ -157,7 +157,7 @@ def delete(jobs: Annotated[list[str], typer.Argument(metavar="JOB...")], json: A
 def stop_all(json: AsJson = False) -> None:
     """Pause every unfinished job, and every schedule and hook that would start another."""
     paused = with_client(lambda client: client.stop_all())
-    words = f"Paused {len(paused)} jobs. No further action starts in any of them."
+    words = f"Paused {counted(len(paused), 'job')}. No further action starts."
     print(as_json({"items": paused}) if json else words)
 
 

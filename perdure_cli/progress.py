@@ -9,9 +9,8 @@ from rich.text import Text
 
 from perdure.client import Client
 from perdure.journal import entries as e
-from perdure.journal.catalog import unwrapped
+from perdure.journal.brief import in_brief
 from perdure.journal.messages import Say, Steer, Tidings
-from perdure.journal.momentum import resource
 from perdure.models.conversation import Call, Prose
 from perdure.schema.jobs import Job
 from perdure.text import printable, shorten
@@ -42,8 +41,7 @@ class Narrator:
                     if isinstance(part, Prose):
                         yield "", ("claims: " if entry.stop == "done" else "") + shorten(part.text, 200)
                     elif isinstance(part, Call):
-                        call = unwrapped(part)
-                        yield "cyan", f"{shorten(call.name, 64)} {shorten(resource(call), 120)}"
+                        yield "cyan", in_brief(part, 120)
             case e.Stock() if entry.trouble:
                 yield "yellow", f"{entry.shelf} cannot be reached: {shorten(entry.trouble, 200)}"
             case e.Briefing():

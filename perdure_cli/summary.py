@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import typer
 
-from perdure.text import head_and_tail, shorten
+from perdure.text import counted, head_and_tail, shorten
 from perdure_cli.common import as_json, remark, say
 
 if TYPE_CHECKING:
@@ -17,8 +17,8 @@ def state_of(job: "Job") -> str:
 
 
 def spend_of(job: "Job") -> str:
-    below = f", ${job.children_usd:.2f} of it by {job.children} children" if job.children else ""
-    return f"{job.cycles} cycles, {job.usage.tokens:,} tokens, ${job.usage.usd:.2f}{below}"
+    below = f", ${job.children_usd:.2f} of it by {counted(job.children, 'child', 'children')}" if job.children else ""
+    return f"{counted(job.cycles, 'cycle')}, {counted(job.usage.tokens, 'token')}, ${job.usage.usd:.2f}{below}"
 
 
 def exit_code(job: "Job") -> int:

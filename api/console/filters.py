@@ -18,7 +18,7 @@ from perdure.journal.entries import Standing
 from perdure.schema.checks import Check
 from perdure.schema.jobs import CheckReport, Job
 from perdure.schema.schedules import ScheduleSpec
-from perdure.text import head_and_tail, printable, shorten
+from perdure.text import counted, head_and_tail, printable, shorten
 
 LONGEST_PROSE = 20_000
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("image")
@@ -67,10 +67,6 @@ def headline(goal: str, width: int) -> str:
 
 def standing(job: Job | Standing) -> str:
     return _STANDINGS.get(job.reason or "") or (job.outcome or job.status).capitalize()
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def span(seconds: float) -> str:

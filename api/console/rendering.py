@@ -15,10 +15,10 @@ from api.service import Caller
 from perdure.checks import describe
 from perdure.journal.momentum import resource
 from perdure.schema.access import SCOPES
-from perdure.text import head_and_tail, printable, shorten
+from perdure.text import counted, head_and_tail, printable, shorten
 
 _FILTERS = (
-    *(filters.markdown, filters.headline, filters.tone, filters.standing, filters.counted, filters.relative),
+    *(filters.markdown, filters.headline, filters.tone, filters.standing, counted, filters.relative),
     *(filters.timing, filters.dollars, filters.compact, filters.as_text, filters.as_json, filters.sentence),
     *(filters.asks_for, filters.edit_as_diff, filters.diff_lines, describe, resource, shorten, head_and_tail, quote),
 )

@@ -28,6 +28,7 @@ from perdure.schema.branches import (
 )
 from perdure.schema.jobs import Job, Rejection, Steering
 from perdure.store import branches, jobs
+from perdure.text import counted
 
 PointName = Annotated[
     str | None, Query(pattern=r"^[\w.-]{1,100}(@[\w.-]{1,64})?$", description="`JOB`, `JOB@CYCLE` or `JOB@LABEL`.")
@@ -109,7 +110,7 @@ async def add_note(caller: Operator, job: Id, note: NoteSpec) -> Note:
     if not (note.label or note.text):
         raise Invalid("give a label, a text or both")
     if (note.cycle or 0) > cycles:
-        raise Invalid(f"job {job} has run {cycles} cycles", "cycle")
+        raise Invalid(f"job {job} has run {counted(cycles, 'cycle')}", "cycle")
     cycle = cycles if note.cycle is None else note.cycle
     return await branches.add_note(caller.database, job, cycle, note.label, note.text, caller.name)
 

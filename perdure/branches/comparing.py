@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from perdure.branches.points import Point, at_entry, files_at, snapshots_of, state_at
 from perdure.errors import Conflict
+from perdure.journal.brief import in_brief
 from perdure.journal.entries import Decide
-from perdure.journal.momentum import resource
 from perdure.models.conversation import Call, Prose
 from perdure.schema.branches import Comparison, FileChange, Moment, Move, Side
 from perdure.store import Session, branches, jobs
@@ -112,7 +112,7 @@ def _move(decision: Decide) -> Move:
     return Move(
         cycle=decision.cycle,
         said=shorten(" ".join(part.text for part in decision.parts if isinstance(part, Prose)), 300),
-        calls=[shorten(f"{part.name} {resource(part)}", 200) for part in decision.parts if isinstance(part, Call)],
+        calls=[in_brief(part, 200) for part in decision.parts if isinstance(part, Call)],
     )
 
 

@@ -10,6 +10,7 @@ from perdure.journal.entries import ENTRY, Pulse, Snapshot
 from perdure.journal.fold import fold
 from perdure.journal.state import State
 from perdure.store import Session, branches, jobs, journal
+from perdure.text import counted
 from perdure.workspace.snapshots import Snapshots
 
 
@@ -33,13 +34,13 @@ async def after_cycle(session: Session, job: str, cycle: int | str | None) -> Po
     if isinstance(cycle, str) and (abandoned := re.fullmatch(r"abandoned-(\d{1,6})", cycle)):
         rewinds, number = (await jobs.get(session, job)).rewinds, int(abandoned[1])
         if not 0 < number <= len(rewinds):
-            raise NotFound(f"job {job} was rewound {len(rewinds)} times")
+            raise NotFound(f"job {job} was rewound {counted(len(rewinds), 'time')}")
         return await at_entry(session, job, rewinds[number - 1].left_at)
     if isinstance(cycle, str):
         cycle = int(cycle) if cycle.isdecimal() and len(cycle) < 10 else await branches.labelled(session, job, cycle)
     link = await branches.closing(session, job, branches.LAST if cycle is None else cycle)
     if cycle and (done := link.cycle if link else 0) < cycle:
-        raise Invalid(f"job {job} has completed {done} cycles", "cycle")
+        raise Invalid(f"job {job} has completed {counted(done, 'cycle')}", "cycle")
     link = link or await branches.first_after(session, job, "epoch", 0)
     return Point(job, link) if link else await at_entry(session, job, 1)
 

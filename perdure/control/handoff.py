@@ -1,12 +1,11 @@
 """The note that a stopped job leaves. Code writes it from the journal, so it costs nothing and invents nothing."""
 
 from perdure import checks
-from perdure.journal.catalog import unwrapped
-from perdure.journal.momentum import resource
+from perdure.journal.brief import in_brief
 from perdure.models.conversation import Call
 from perdure.prompts import prompt
 from perdure.run import Run
-from perdure.text import head_and_tail, shorten
+from perdure.text import head_and_tail
 
 
 def handoff(run: Run) -> str:
@@ -18,6 +17,6 @@ def handoff(run: Run) -> str:
         agenda=facts.agenda,
         describe=checks.describe,
         changed=list(facts.files_changed)[-30:],
-        calls=[shorten(f"{call.name} {resource(call)}", 120) for call in map(unwrapped, calls[-5:])],
+        calls=[in_brief(call, 120) for call in calls[-5:]],
         last_words=head_and_tail(facts.last_words, 1500),
     )

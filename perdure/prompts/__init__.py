@@ -8,6 +8,8 @@ from typing import Any
 
 from jinja2 import DictLoader, Environment, StrictUndefined
 
+from perdure.text import counted
+
 
 def _templates() -> dict[str, str]:
     templates: dict[str, str] = {}
@@ -33,7 +35,7 @@ def _when(seconds: float) -> str:
 _ENVIRONMENT = Environment(
     loader=DictLoader(_templates()), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, auto_reload=False
 )
-_ENVIRONMENT.filters |= {"quoted": _quoted, "when": _when}
+_ENVIRONMENT.filters |= {"quoted": _quoted, "when": _when, "counted": counted}
 
 
 def prompt(template: str, /, **values: Any) -> str:

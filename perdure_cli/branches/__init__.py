@@ -8,7 +8,7 @@ import typer
 
 from perdure.errors import Invalid
 from perdure.models.names import anchored
-from perdure.text import shorten
+from perdure.text import counted, shorten
 from perdure_cli.common import AsJson, JobId, Reason, as_json, remark, say, with_client
 from perdure_cli.jobs import Watch, direct
 from perdure_cli.summary import spend_of, state_of
@@ -107,7 +107,7 @@ def merge(
     elif merged.conflicts:
         say("\n  ".join(["Nothing was written. Both sides changed:", *merged.conflicts]))
     else:
-        say("\n  ".join([f"Merged {len(merged.changed)} files into {merged.workspace}.", *merged.changed]))
+        say("\n  ".join([f"Merged {counted(len(merged.changed), 'file')} into {merged.workspace}.", *merged.changed]))
     raise typer.Exit(1 if merged.conflicts else 0)
 
 
@@ -140,7 +140,7 @@ def verify(job: Annotated[str | None, typer.Argument(help="Only this job.")] = N
 
     found = with_client(examine)
     faults = [f"Job {each.job}: {fault}" for each in found for fault in each.faults]
-    whole = f"{len(found)} jobs and {sum(each.entries for each in found):,} entries are whole."
+    whole = f"{counted(len(found), 'job')} and {sum(each.entries for each in found):,} entries are whole."
     say(as_json({"items": found}) if json else "\n".join(faults) or whole)
     if faults and not json:
         remark("`perdure restore` brings back a backup.")
@@ -158,8 +158,8 @@ def _compared(found: "Comparison") -> Iterator[str]:
         yield f"They parted after {found.ancestor.job}@{found.ancestor.cycle}."
     for side in (found.before, found.after):
         passed = sum(item.status == "passed" for item in side.items)
-        items = f", {passed} of {len(side.items)} items passed" if side.items else ""
-        yield f"{side.job}@{side.cycle}: {side.checks_passed} checks passed{items}; ${side.usd:.2f} since"
+        items = f", {passed} of {counted(len(side.items), 'item')} passed" if side.items else ""
+        yield f"{side.job}@{side.cycle}: {counted(side.checks_passed, 'check')} passed{items}; ${side.usd:.2f} since"
         yield from (f"  {move.cycle:>4} {'; '.join(move.calls) or move.said}" for move in side.moves)
     for file in found.files:
         yield f"\n{file.change} {file.path}\n{file.diff.rstrip()}"

@@ -6,8 +6,7 @@ from rich.console import RenderableType
 
 from perdure.journal import entries as e
 from perdure.journal import messages as m
-from perdure.journal.catalog import unwrapped
-from perdure.journal.momentum import resource
+from perdure.journal.brief import in_brief
 from perdure.models.conversation import Call, Prose
 from perdure.text import head_and_tail, shorten
 from perdure_cli.approvals import describe
@@ -80,14 +79,9 @@ def _decided(entry: e.Decide) -> Iterator[RenderableType]:
         if isinstance(part, Prose):
             yield from (plain(""), markdown(part.text))
         elif isinstance(part, Call):
-            yield plain(f"  {_called(part)}", "cyan")
+            yield plain(f"  {in_brief(part, 200)}", "cyan")
     if entry.stop in ("cut_off", "malformed"):
         yield plain(f"The reply was {entry.stop.replace('_', ' ')}.", "yellow")
-
-
-def _called(call: Call) -> str:
-    call = unwrapped(call)
-    return f"{shorten(call.name, 64)} {shorten(resource(call), 200)}".strip()
 
 
 def _last_lines(text: str) -> list[str]:
@@ -105,7 +99,7 @@ def exported(entry: e.Entry) -> Iterator[str]:
             yield f"## Goal\n\n{goal}\n\n## Agent"
         case e.Decide():
             yield from (part.text for part in entry.parts if isinstance(part, Prose))
-            yield from (f"    {_called(part)}" for part in entry.parts if isinstance(part, Call))
+            yield from (f"    {in_brief(part, 200)}" for part in entry.parts if isinstance(part, Call))
         case e.Act():
             yield "\n".join(f"    {line}" for line in head_and_tail(entry.text, 2000).splitlines())
         case e.Met():

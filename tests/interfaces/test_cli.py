@@ -23,6 +23,12 @@ def test_run_works_in_this_folder_and_shows_its_progress(service, model, tmp_pat
     assert "\x1b" not in ran.stdout + ran.stderr
 
 
+def test_progress_shows_what_a_call_was_given_and_counts_in_the_singular(service, model):
+    script = model.script(call("call_tool", name="ask", arguments={"question": "Which?", "options": ["a", "b"]}))
+    ran = service.cli("run", script.goal, "--fresh")
+    assert 'ask question="Which?" options=["a", "b"]' in ran.stderr and "(1 cycle, " in ran.stderr
+
+
 def test_exit_codes_tell_how_the_job_stands(service, model):
     script = model.script(call("read", path="."), call("ask", question="Which?"), call("ask", question="Sure?"))
     ran = service.cli("run", script.goal, "--fresh", "--cycles=1", "--json")
