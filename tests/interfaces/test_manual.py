@@ -51,7 +51,8 @@ def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
 def test_every_command_and_option_that_is_shown_exists():
     top = typer.main.get_command(app)
     for page in PAGES:
-        for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        inline = re.findall(r"`(perdure [a-z-][^`…]*)`", page.read_text())
+        for line in (*"".join(blocks(page, "sh")).replace("\\\n", " ").splitlines(), *inline):
             if shown := re.match(
                 r"(?:\w+=\S+ )*perdure (.*?)(?:\s+[#|>&].*)?$", re.sub(r"\"[^\"]*\"|'[^']*'", "X", line)
             ):
