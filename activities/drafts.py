@@ -6,7 +6,7 @@ from pathlib import Path
 
 from perdure.branches.points import Point, between_cycles
 from perdure.control import regulators
-from perdure.errors import Invalid, NotFound
+from perdure.errors import Conflict, Invalid, NotFound
 from perdure.extensions import probes
 from perdure.home import Home
 from perdure.models.registry import validate_name
@@ -80,7 +80,10 @@ class Drafts:
         origin, cycle = await jobs.get(self._database, source), change.cycle
         if cycle is None and (rewinds := [each for each in origin.rewinds if not each.trouble]):
             cycle = rewinds[-1].to if rewinds[-1].at == origin.cycles else None
-        point, spec = await between_cycles(self._database, source, cycle), await branches.spec(self._database, source)
+        spec = await branches.spec(self._database, source)
+        if spec.visit:  # The fork would find what its source has saved since, and pass the check with it.
+            raise Conflict(f"job {source} cannot be forked, since its web app's data cannot be copied; submit it anew")
+        point = await between_cycles(self._database, source, cycle)
         rules = await lore.binding(self._database, origin.agent, origin.workspace, source)
         changed = {
             "workspace": None,

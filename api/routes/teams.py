@@ -8,8 +8,8 @@ from api.parameters import Cursor, Id, IdempotencyKey, Limit
 from api.service import Admin, Caller, Operator, Reader
 from perdure.errors import NotFound
 from perdure.schema.agents import AgentChange
-from perdure.schema.base import Page
-from perdure.schema.jobs import Job, Lineup
+from perdure.schema.base import Page, validated
+from perdure.schema.jobs import Job, JobSpec, Lineup
 from perdure.schema.teams import AgentKey, Company, LedgerEntry, Letter, LetterSpec, Team, TeamSpec
 from perdure.store import agents, branches, family, jobs, ledger, letters
 from perdure.teams.ledger import Ledger
@@ -22,7 +22,7 @@ async def start_team(caller: Operator, spec: TeamSpec, idempotency_key: Idempote
     """Answers with the team's own job, which is followed and directed like any other."""
     members = await _make_agents(caller, spec.company) if spec.company else spec.members
     lineup = Lineup(members=members, **spec.model_dump(exclude={"members", "company", "job"}))
-    job = await submit(caller, spec.job.model_copy(update={"team": lineup}), idempotency_key)
+    job = await submit(caller, validated(JobSpec, dict(spec.job) | {"team": lineup}), idempotency_key)
     return await jobs.get(caller.database, job)
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib.util import find_spec
 from typing import NoReturn
 
 from perdure.branches import saving
@@ -76,6 +77,10 @@ async def verify(run: Run) -> None:
 
 async def _browse(run: Run, visit: VisitSpec) -> NoReturn:
     """A browser lives in one process, so the job has no slices: it stays here until it must stand still."""
+    from perdure.lab.web.accounts import troubled
+
+    if not find_spec("playwright"):
+        raise troubled(run, "the worker needs the `lab` extra for a browser: pip install 'perdure[lab]'")
     from perdure.lab.web.arriving import visiting
 
     async with visiting(run, visit):

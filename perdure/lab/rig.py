@@ -9,6 +9,7 @@ give each player a `turn` between ticks.
 """
 
 import asyncio
+from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 from typing import cast
@@ -19,7 +20,7 @@ from perdure.journal.entries import ENTRY, Entry, Start
 from perdure.journal.fold import fold
 from perdure.journal.messages import Message
 from perdure.journal.state import Facts, opening
-from perdure.lab.stand_ins import NOWHERE, MemoryLease, NoFolder, NoRows, NoSecrets
+from perdure.lab.stand_ins import NOWHERE, GivenSecrets, MemoryLease, NoFolder, NoRows
 from perdure.models.base import Model
 from perdure.run import CLOCK, Run
 from perdure.runtime import Intake, Runtime
@@ -53,8 +54,8 @@ class Rig(Runtime):
 
     has_disk = False
 
-    def __init__(self, settings: Settings = _SETTINGS) -> None:
-        super().__init__(settings, NoRows(), cast(Intake, SimpleNamespace(vault=NoSecrets())), None, None)
+    def __init__(self, settings: Settings = _SETTINGS, secrets: Mapping[str, str] = {}) -> None:
+        super().__init__(settings, NoRows(), cast(Intake, SimpleNamespace(vault=GivenSecrets(secrets))), None, None)
         self.records: MemoryRecords = MemoryRecords()
         self.time = DAWN
         self._surroundings: dict[str, Surroundings | None] = {}

@@ -1,7 +1,7 @@
 """The edges of a job that lives in memory: a journal that is a list, a database with no rows, and no folder."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,9 +36,9 @@ class NoRows(Database):
         return ""
 
 
-class NoSecrets(Vault):
-    def __init__(self) -> None:
-        self.values, self.mask = {}, Mask({})
+class GivenSecrets(Vault):
+    def __init__(self, values: Mapping[str, str]) -> None:
+        self.values, self.mask = dict(values), Mask(values)
 
     async def refresh(self, session: Session, version: str | None = None) -> None:
         pass

@@ -15,9 +15,10 @@ from perdure.store.locks import Lock
 _COUNTS = ("verified_with", "failed_with", "verified_without", "failed_without")
 
 # Only the operator's checks give a label. A child's are a model's, a fork has half of another job's steps,
-# and a simulated world teaches nothing of real tools.
+# and a world, simulated or on the web, teaches nothing of real tools.
 _LABEL = """
-    CASE WHEN parent IS NOT NULL OR forked_from IS NOT NULL OR spec ->> 'world' IS NOT NULL THEN NULL
+    CASE WHEN parent IS NOT NULL OR forked_from IS NOT NULL THEN NULL
+         WHEN spec ->> 'world' IS NOT NULL OR spec ->> 'visit' IS NOT NULL THEN NULL
          WHEN pulse ->> 'outcome' = 'verified' THEN true
          WHEN pulse ->> 'outcome' = 'partial' THEN false
          WHEN status <> 'done' AND report::jsonb @? '$.checks[*] ? (@.passed == false)' THEN false

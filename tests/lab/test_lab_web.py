@@ -1,5 +1,6 @@
 """Web worlds, in a real Chromium."""
 
+import asyncio
 import csv
 import json
 import os
@@ -19,6 +20,7 @@ from perdure.lab.web import adapter, matrix, notes, results
 from perdure.lab.web.matrix import Cell
 from perdure.lab.web.view import Control, View
 from perdure.schema.visits import DataCheck, Step
+from perdure.store import Database, heuristics
 from tests.harness.messages_api import call, say
 from tests.harness.service import eventually
 
@@ -158,6 +160,42 @@ def test_a_visit_needs_the_admin_scope_and_its_secrets(service):
     assert "there is no secret HOME" in service.http.post("/v1/jobs", json=job).text
 
 
+def test_neither_a_team_nor_a_fork_can_take_on_a_visit(service):
+    with notes.serving() as app:
+        job = matrix.cast(NOTES, Cell("wary", "phone", "add", "none"), app.url)[0].model_dump(mode="json")
+        team = service.http.post("/v1/teams", json={"strategy": "parallel", "members": ["default"], "job": job})
+        assert (team.status_code, "a team cannot work in a world" in team.text) == (422, True)
+        service.put("/v1/agents/idle-visitor", {})
+        service.post("/v1/agents/idle-visitor/pause")
+        name = service.post("/v1/jobs", job | {"agent": "idle-visitor"})["id"]
+        fork = service.http.post(f"/v1/jobs/{name}/fork", json={})
+        service.order(name, "cancel")
+    assert (fork.status_code, "data cannot be copied" in fork.text) == (409, True)
+
+
+async def test_a_worker_with_no_browser_is_not_taken_for_a_persona_that_handed_off(monkeypatch):
+    monkeypatch.setitem(sys.modules, "playwright", None)
+    with pytest.raises(Conflict, match="needs the `lab` extra"):
+        await play(NOTES, Cell("wary", "phone", "add", "none"))
+
+
+@browser
+@pytest.mark.soak
+async def test_a_secret_that_the_app_repeats_is_masked_in_a_keyless_run(monkeypatch):
+    class Echo(Open):
+        def serve(self):
+            if self.path != "/":
+                return super().serve()
+            return self.answer(200, b"Your key is sesame-0123456789 <button>Go</button>", Content_Type="text/html")
+
+    monkeypatch.setenv("NOTES_TOKEN", "sesame-0123456789")
+    tasks = {"add": NOTES.tasks["add"].model_copy(update={"steps": [Step(press="Go")]})}
+    with notes.serving(Echo) as app:
+        echo = STRAIGHT_IN.model_copy(update={"url": [app.url], "token_env": "NOTES_TOKEN", "tasks": tasks})
+        [(_, journal)] = [played async for played in matrix.run(echo, [Cell("hurried", "phone", "add", "none")])]
+    assert "Your key is [secret NOTES_TOKEN]" in str(journal) and "sesame" not in str(journal)
+
+
 @browser
 def test_a_save_whose_browser_was_lost_in_a_crash_is_not_made_again(make_service, tmp_path):
     answer = threading.Event()
@@ -186,6 +224,12 @@ def test_a_save_whose_browser_was_lost_in_a_crash_is_not_made_again(make_service
     verdicts = [entry["verdict"] for entry in service.journal(job, "judge")]
     assert verdicts == ["unchecked", "unknown", "failed", "failed"]
     assert json.loads(service.cli("lab", "visit", job, "--json").stdout)["ending"] == "real"
+
+    async def labels():
+        async with Database.opened(service.addresses.database_url) as database:
+            return await heuristics.unstudied(database, "default", 10)
+
+    assert asyncio.run(labels())[job] is None, "a visit teaches its agent nothing of real tools"
 
 
 @browser

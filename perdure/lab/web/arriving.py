@@ -7,10 +7,11 @@ from contextlib import asynccontextmanager
 from playwright.async_api import Browser, Error
 
 from perdure.errors import Invalid, ToolError
+from perdure.lab.web.accounts import troubled
 from perdure.lab.web.browser import confined
 from perdure.lab.web.data import AppData
 from perdure.lab.web.tab import ANSWER_SECONDS, Tab, cause
-from perdure.lab.web.visit import Visit, amend
+from perdure.lab.web.visit import Visit
 from perdure.run import Drained, Halt, Run
 from perdure.schema.visits import SignIn, VisitSpec
 
@@ -31,8 +32,7 @@ async def visiting(run: Run, spec: VisitSpec) -> AsyncIterator[None]:
     except (Error, TimeoutError, Invalid) as error:
         if run.runtime.draining.is_set():  # The signal that stops a worker may reach its browser too.
             raise Drained from None
-        amend(run, trouble=(trouble := f"{spec.url} could not be used: {cause(error)}"))
-        raise Halt(status="blocked", reason="stuck", detail=f"{trouble}. Mend that, and resume.") from None
+        raise troubled(run, f"{spec.url} could not be used: {cause(error)}") from None
 
 
 async def _arrive(browser: Browser, run: Run, spec: VisitSpec) -> Visit:

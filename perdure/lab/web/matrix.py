@@ -119,8 +119,8 @@ async def _play(
         name, journal = await as_lab_job(desk, job, agent)
         blob = partial(desk.client.lab.screenshot, name)
     else:
-        rig, temper = Rig(), TEMPERS[adapter.personas[cell.persona].temper]
-        rig.vault.values.update({variable: os.environ[variable] for variable in adapter.secrets})
+        rig = Rig(secrets={variable: os.environ[variable] for variable in adapter.secrets})
+        temper = TEMPERS[adapter.personas[cell.persona].temper]
         player = rig.enter(job, agent, seat=None if cell.model else temper(adapter.tasks[cell.task]))
         await player.finish()
         name, journal, blob = str(cell), player.journal(), partial(player.lease.blob)

@@ -6,8 +6,8 @@ from collections.abc import Awaitable, Callable
 from playwright.async_api import Error
 
 from perdure.errors import ToolError
-from perdure.journal.entries import Browse
 from perdure.journal.momentum import fingerprint
+from perdure.lab.web.accounts import amend
 from perdure.lab.web.barriers import SLOW_MOVES, Mischief
 from perdure.lab.web.data import AppData
 from perdure.lab.web.tab import ANSWER_SECONDS, Tab, cause
@@ -19,12 +19,6 @@ from perdure.schema.visits import Account, VisitSpec
 from perdure.tools.base import Context, Result, Tool, tool_from
 
 WAIT_SECONDS = 0.5
-
-
-def amend(run: Run, **changes: object) -> None:
-    account = run.facts.trials.account
-    if (amended := account.model_copy(update=changes)) != account:
-        run.add(Browse(account=amended))
 
 
 class Visit:
