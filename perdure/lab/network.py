@@ -2,6 +2,7 @@
 
 import io
 import warnings
+import zlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -48,15 +49,20 @@ def load(file: Path) -> Network:
         if not file.is_file() or file.stat().st_size > LARGEST:
             raise Invalid(f"there is no file {file} of at most {LARGEST:,} bytes", "network")
         return _load(file, file.stat().st_mtime_ns)
-    except (OSError, EOFError, BadZipFile, ValueError, TypeError):
+    except (OSError, EOFError, BadZipFile, zlib.error, MemoryError, ValueError, TypeError, IndexError):
         raise Invalid(f"{file} is not a network from `perdure lab fit`", "network") from None
 
 
 @lru_cache(maxsize=8)
 def _load(file: Path, version: int) -> Network:
     with file.open("rb") as stream, np.load(stream) as stored:
+        if sum(member.file_size for member in stored.zip.infolist()) > LARGEST:
+            raise Invalid(f"{file} unpacks to more than {LARGEST:,} bytes", "network")
         moves, cues = ([str(word) for word in stored.get(name, ())] for name in ("moves", "cues"))
-        return Network([stored[name] for name in stored.files if name.startswith("arr_")], moves, cues)
+        found = Network([stored[name] for name in stored.files if name.startswith("arr_")], moves, cues)
+    if cues:
+        found.choose(np.zeros(len(cues), np.float32), moves)  # It raises if the layers do not fit together.
+    return found
 
 
 def fit(lessons: Iterable[tuple[Vector, str]], moves: Sequence[str], cues: Sequence[str], seed: int) -> Network:

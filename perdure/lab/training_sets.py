@@ -10,6 +10,7 @@ from perdure.errors import Invalid
 from perdure.journal.entries import Entry
 from perdure.journal.examples import examples
 from perdure.lab.files import make_folder
+from perdure.schema.base import explain
 from perdure.schema.examples import Example
 from perdure.schema.worlds import Ending
 
@@ -37,6 +38,15 @@ def writing(file: Path | None) -> Iterator[Callable[[str], object]]:
 def read(file: Path) -> Iterator[Example]:
     try:
         with file.open(encoding="utf-8-sig") as lines:
-            yield from (Example.model_validate_json(line) for line in lines if line.strip())
-    except (OSError, UnicodeError, ValidationError) as error:
-        raise Invalid(f"{file} cannot be used as a training set: {str(error)[:300]}") from None
+            yield from (_example(file, number, line) for number, line in enumerate(lines, 1) if line.strip())
+    except (OSError, UnicodeError) as error:
+        raise Invalid(f"{file} cannot be used as a training set: {error}") from None
+
+
+def _example(file: Path, number: int, line: str) -> Example:
+    try:
+        return Example.model_validate_json(line)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = ": ".join(filter(None, explain(fault["loc"], fault)))
+        raise Invalid(f"line {number} of {file} is not a training example: {cause}") from None

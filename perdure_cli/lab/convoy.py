@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from perdure.errors import Invalid
 from perdure_cli.common import AsJson, as_json, remark, say, table, with_client
 from perdure_cli.lab.common import Export, progress
 
@@ -40,8 +41,13 @@ def convoy(
     from perdure.models.names import anchored, is_keyless
     from perdure.models.registry import validate_name
 
+    if truck and not model:
+        raise Invalid("it needs a --model to seat there", "truck")
+    model = None if model and model.lower() == "planner" else model  # The convoy has its own.
     names = among(ARMS, [] if arm == ["all"] else arm or (["shared_warnings"] if model else USUAL), "arm")
     trucks, weights = tuple(among(FLEET, truck or [], "truck")), network or networks.SHIPPED
+    if model and all(ARMS[name].seat == "network" for name in names):
+        raise Invalid("the `trained` arm would never ask it; `guided` does", "model")
     if any(ARMS[name].seat != "planner" for name in names):
         networks.load(weights)
     outings = [

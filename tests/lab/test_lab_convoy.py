@@ -6,14 +6,17 @@ import subprocess
 from collections import Counter
 from itertools import count
 
+import numpy as np
 import pytest
 
 from perdure.errors import Invalid
+from perdure.lab import training_sets
 from perdure.lab.convoy import network, runs
 from perdure.lab.convoy.country import DEPOT, FAR, NEEDS, ROADS, distances, neighbours
 from perdure.lab.convoy.runs import Convoy, Outing, replay, score
 from perdure.lab.convoy.truth import Truth
 from perdure.schema.examples import Example
+from perdure_cli.lab import convoy as commands
 from perdure_cli.service.children import command
 from tests.harness.messages_api import call, calls, error, flaky, say
 from tests.harness.service import eventually
@@ -92,6 +95,28 @@ def test_a_network_that_was_cut_short_is_refused(tmp_path, length):
     (tmp_path / "cut.npz").write_bytes(network.SHIPPED.read_bytes()[:length])
     with pytest.raises(Invalid, match="is not a network"):
         network.load(tmp_path / "cut.npz")
+
+
+@pytest.mark.parametrize(
+    ("arrays", "cause"), [((), "not a network"), ((np.eye(2), [0, 0]), "not a network"), (([0] * 200_000,), "unpacks")]
+)
+def test_a_network_whose_layers_do_not_fit_or_are_too_large_is_refused(tmp_path, monkeypatch, arrays, cause):
+    monkeypatch.setattr("perdure.lab.network.LARGEST", 100_000)
+    np.savez_compressed(tmp_path / "odd.npz", *arrays, moves=["a", "b"], cues=["wants live"])
+    with pytest.raises(Invalid, match=cause):
+        network.network.load(tmp_path / "odd.npz")
+
+
+@pytest.mark.parametrize("options", [{"truck": ["truck1"]}, {"arm": ["trained"], "model": "scripted:moves.json"}])
+def test_figures_that_would_pass_for_a_models_are_not_given(options):
+    with pytest.raises(Invalid, match="model"):
+        commands.convoy(seeds=1, **options)
+
+
+def test_a_faulty_line_of_a_training_set_is_named(tmp_path):
+    (tmp_path / "set.jsonl").write_text('\n{"job": "a"}\n')
+    with pytest.raises(Invalid, match=r"line 2 of .*: agent"):
+        list(training_sets.read(tmp_path / "set.jsonl"))
 
 
 def test_cycles_that_a_rewind_undid_do_not_share_the_jobs_outcome(service, model):
