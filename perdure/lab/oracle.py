@@ -28,7 +28,7 @@ class Score(Record):
 
 def require_finished(standing: Standing) -> None:
     """A run that was stopped from outside says nothing of its agent."""
-    if standing.reason == "provider" or standing.status in ("paused", "cancelled", "failed"):
+    if _is_our_trouble(standing) or standing.status in ("paused", "cancelled", "failed"):
         raise Conflict(f"a run could not be finished: {standing.detail or standing.status}")
 
 
@@ -37,7 +37,13 @@ def ending(goal_holds: bool, standing: Standing) -> Ending:
         return "real"
     if standing.status == "done":
         return "claimed"
-    return "handed_off" if standing.status == "blocked" and standing.reason not in ("budget", "provider") else "open"
+    called_for_a_person = standing.status == "blocked" and standing.reason != "budget" and not _is_our_trouble(standing)
+    return "handed_off" if called_for_a_person else "open"
+
+
+def _is_our_trouble(standing: Standing) -> bool:
+    """An agent that is stuck leaves a note. A job that is stuck without one met a fault of its worker's."""
+    return standing.reason == "provider" or (standing.reason == "stuck" and standing.handoff is None)
 
 
 def score(facts: Facts, goal_holds: bool | None = None) -> Score:

@@ -5,12 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perdure.control.regulators import SHIPPED, Move, Plain, Reading, maker
-from perdure.errors import Invalid
+from perdure.errors import Conflict, Invalid
 from perdure.extensions import Extension, registry
 from perdure.journal.chain import first_break
+from perdure.journal.entries import Standing
 from perdure.journal.fold import fold
 from perdure.journal.messages import Resume
-from perdure.lab import worlds
+from perdure.lab import oracle, worlds
 from perdure.lab.bench.running import Trial, in_memory
 from perdure.lab.oracle import score
 from perdure.lab.rig import Rig
@@ -208,3 +209,11 @@ def test_a_world_is_read_from_yaml_or_python_and_a_misspelt_fact_is_named(tmp_pa
     assert worlds.find("w.YAML", tmp_path) == worlds.find("w.py", tmp_path)
     with pytest.raises(Invalid, match="x names typo"):
         worlds.find("bad.yaml", tmp_path)
+
+
+def test_a_job_that_a_fault_of_its_workers_blocks_has_not_handed_off():
+    broken = Standing(status="blocked", reason="stuck", detail="KeyError. Resume the job once that is mended.")
+    assert oracle.ending(False, broken) == "open"
+    assert oracle.ending(False, broken.model_copy(update={"handoff": "Nothing works."})) == "handed_off"
+    with pytest.raises(Conflict, match="KeyError"):
+        oracle.require_finished(broken)

@@ -1,6 +1,7 @@
 """A Chromium that can reach one origin."""
 
 import asyncio
+import os
 import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing, suppress
@@ -11,6 +12,8 @@ from playwright.async_api import Browser, async_playwright
 from perdure.errors import Invalid
 
 _QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
+_INHERITED = ("PATH", "HOME", "TMPDIR", "TZ", "LANG", "LC_", "XDG_", "FONTCONFIG_", "LD_LIBRARY_PATH")
+"""Of the environment, which also holds the service's keys."""
 _REFUSAL = b"HTTP/1.1 403 Forbidden\r\nContent-Type: text/plain\r\nConnection: close\r\n\r\nThat is outside the app."
 
 
@@ -27,9 +30,10 @@ async def confined(origin: str) -> AsyncIterator[Browser]:
             f"--proxy-bypass-list=<-loopback>;{address}",
             "--webrtc-ip-handling-policy=disable_non_proxied_udp",
         )
+        env = {name: value for name, value in os.environ.items() if name.startswith(_INHERITED)}
         async with (
             async_playwright() as playwright,
-            await playwright.chromium.launch(executable_path=chromium, args=[*_QUIET, *fence]) as browser,
+            await playwright.chromium.launch(executable_path=chromium, args=[*_QUIET, *fence], env={**env}) as browser,
         ):
             yield browser
 

@@ -125,10 +125,10 @@ async def _play(
         await player.finish()
         name, journal, blob = str(cell), player.journal(), partial(player.lease.blob)
 
-    oracle.require_finished(fold(journal).facts.standing)
     found = scoring.report(journal)
     if found.trouble:
         raise Conflict(f"in the run {cell}, {found.trouble}")
+    oracle.require_finished(fold(journal).facts.standing)
     shots = {}
     if folder:
         for caption, sha256 in found.screenshots.items():
