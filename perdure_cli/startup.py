@@ -3,8 +3,6 @@
 import gc
 import sys
 
-_USUAL_THRESHOLD = gc.get_threshold()
-
 
 def hurry() -> None:
     gc.set_threshold(200_000)  # Imports make many objects and little garbage, so collecting among them is wasted.
@@ -13,4 +11,4 @@ def hurry() -> None:
 
 def settle() -> None:
     """For a process that will serve for long, once it has its imports."""
-    gc.set_threshold(*_USUAL_THRESHOLD)
+    gc.set_threshold(20_000)  # At the usual 700, what each job holds across one wait would be walked over and over.

@@ -23,17 +23,36 @@ SHAPES = {  # Jobs, steps, the model's seconds, and the bytes of a file.
 }
 
 
-def heat(python, env, contender, shape, repeats):
-    """The median of each figure; None for a contender that fails or takes over two minutes."""
-    command, found = [python, "-m", "benchmarks.peers.heat", contender, json.dumps(shape)], []
+def heat(python, env, contender, shape):
+    """Its figures; None if it fails or takes over two minutes."""
+    command = [python, "-m", "benchmarks.peers.heat", contender, json.dumps(shape)]
+    try:
+        ran = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120, check=True)
+    except subprocess.SubprocessError as error:
+        print(f"{contender}: {str(error.stderr or 'too slow').strip().splitlines()[-1][:200]}")
+        return None
+    return json.loads(ran.stdout.splitlines()[-1])
+
+
+def compare(python, env, names, shape, repeats):
+    """Each contender's heats. They take turns, so that a slow minute of the machine's is not one contender's alone."""
+    heats = {name: [] for name in names}
     for _ in range(repeats):
-        try:
-            ran = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120, check=True)
-        except subprocess.SubprocessError as error:
-            print(f"{contender}: {str(error.stderr or 'too slow').strip().splitlines()[-1][:200]}")
-            return None
-        found.append(json.loads(ran.stdout.splitlines()[-1]))
-    return {name: statistics.median(each[name] for each in found) for name in found[0]}
+        for name in names:
+            if None not in heats[name]:
+                heats[name].append(heat(python, env, CONTENDERS[name], shape))
+    return heats
+
+
+def medians(heats):
+    return None if None in heats else {name: statistics.median(each[name] for each in heats) for name in heats[0]}
+
+
+def described(heats):
+    if None in heats:
+        return "failed"
+    figures = "{turnaround:8.1f} ms {rate:7.1f} cycles/s {megabytes:6.1f} MB".format(**medians(heats))
+    return f"{figures}   cycles/s by heat: {[round(each['rate'], 1) for each in heats]}"
 
 
 def main():
@@ -51,13 +70,11 @@ def main():
             "BENCH_DATABASE": service.addresses.database_url,
             "BENCH_TEMPORAL": service.addresses.temporal_address,
         }
+        names = [name for name, contender in CONTENDERS.items() if contender in options.only]
         for shape, numbers in SHAPES.items():
-            for name, contender in CONTENDERS.items():
-                if contender in options.only:
-                    found = heat(options.python, env, contender, numbers, options.repeats)
-                    results.setdefault(shape, {})[name] = found
-                    shown = found and "{turnaround:8.1f} ms {rate:7.1f} cycles/s {megabytes:6.1f} MB".format(**found)
-                    print(f"{shape:28}{name:28}{shown or 'failed'}", flush=True)
+            for name, heats in compare(options.python, env, names, numbers, options.repeats).items():
+                results.setdefault(shape, {})[name] = medians(heats)
+                print(f"{shape:28}{name:28}{described(heats)}", flush=True)
     if options.plot:
         subprocess.run(
             [options.python, "-m", "benchmarks.peers.plot", options.plot], input=json.dumps(results), text=True

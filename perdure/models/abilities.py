@@ -44,6 +44,10 @@ class Lookup:
         self._retry: asyncio.Task[None]
         self._retry_at = math.inf
 
+    @property
+    def has_asked(self) -> bool:
+        return self._pair is not None and self._first.done()
+
     async def abilities(self, pair: Credentials) -> Abilities:
         if pair != self._pair:
             self._pair, self.known = pair, self._guess

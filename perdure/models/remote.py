@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -45,11 +46,11 @@ class Remote:
         raise NotImplementedError
 
     async def window(self) -> int:
-        try:
-            known = await self._lookup.abilities(self.endpoint.credentials())
-        except ModelError:  # There is no key yet, which the next reply will report.
-            known = self._lookup.known
-        return self._as_set(known).window
+        """Asked several times a cycle, so it leaves it to `reply` to notice a new key."""
+        if not self._lookup.has_asked:
+            with suppress(ModelError):  # There is no key yet, which the next reply will report.
+                await self._lookup.abilities(self.endpoint.credentials())
+        return self._as_set(self._lookup.known).window
 
     async def reply(self, request: Request) -> Reply:
         endpoint, pair = self.endpoint, self.endpoint.credentials()
