@@ -45,8 +45,8 @@ class Lookup:
         self._retry_at = math.inf
 
     @property
-    def has_asked(self) -> bool:
-        return self._pair is not None and self._first.done()
+    def is_due(self) -> bool:
+        return self._pair is None or not self._first.done() or time.monotonic() > self._retry_at
 
     async def abilities(self, pair: Credentials) -> Abilities:
         if pair != self._pair:

@@ -47,7 +47,7 @@ class Remote:
 
     async def window(self) -> int:
         """Asked several times a cycle, so it leaves it to `reply` to notice a new key."""
-        if not self._lookup.has_asked:
+        if self._lookup.is_due:
             with suppress(ModelError):  # There is no key yet, which the next reply will report.
                 await self._lookup.abilities(self.endpoint.credentials())
         return self._as_set(self._lookup.known).window
