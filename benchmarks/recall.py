@@ -16,6 +16,7 @@ from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
+from tests.durability.evidence import in_database
 from tests.harness.service import Service
 
 UNANSWERABLE = 5
@@ -62,8 +63,9 @@ def speed(service, samples, size):
         batch = [{"text": f"{head}: {'. '.join(chance.sample(sentences, 2))}"} for head in heads]
         service.post(f"{path}/import", {"items": batch})
     print(f"imported {size:,} in {time.monotonic() - started:.0f} s")
-    last = service.post(path, {"text": "The automobile needs petrol."})["id"]
-    while last not in [memory["id"] for memory in service.get(path, q="car fuel")["items"]]:
+    service.get(path, q="anything")
+    waiting = "SELECT count(*) FROM memories WHERE embedded_by = '' OR terms IS NULL"
+    while in_database(service.addresses.database_url, lambda database: database.fetchval(waiting)):
         time.sleep(2)
     print(f"all searchable by meaning after {time.monotonic() - started:.0f} s")
     took = []
